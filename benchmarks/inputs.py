@@ -15,9 +15,9 @@ def read(name: str) -> AnnData:
     return anndata.read_h5ad(SHARED / "data" / f"{name}.h5ad")
 
 
-def planted_screens() -> AnnData:
+def planted_screens(seed: int = 0) -> AnnData:
     """Return five invented pathways planted into the Kang cells. These data are semi-synthetic."""
-    return runpy.run_path(str(SHARED / "tools" / "planted_screens.py"))["plant"](0)
+    return runpy.run_path(str(SHARED / "tools" / "planted_screens.py"))["plant"](seed)
 
 
 def thinned(adata: AnnData, share: float) -> AnnData:

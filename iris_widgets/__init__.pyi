@@ -5,7 +5,9 @@ from .errors import InputError, IrisWarning
 from .history.embedding import embed
 from .history.pseudotime import pseudotime
 from .model.coverage import Coverage
-from .model.model import Model, load_model
+from .model.loading import load_model
+from .model.many import train_many
+from .model.model import Model
 from .model.prediction import predict
 from .model.training import train
 from .signatures.response import response_scores
@@ -27,4 +29,5 @@ __all__ = [
     "save",
     "select",
     "train",
+    "train_many",
 ]

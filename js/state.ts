@@ -70,6 +70,22 @@ export interface ScreenTable {
   pathways: PathwayColumn[];
 }
 
+export type Sizes = Record<"n_layers" | "n_hidden" | "n_latent", number>;
+
+export interface PaperSettings {
+  covariates: { name: string; ticked: boolean }[];
+  architecture: Record<string, Sizes>;
+  largest: Sizes;
+  epochs: number[];
+}
+
+/** Without a pathway it cannot be used, and the note says why. Otherwise the note says where it is. */
+export interface OfferedCheckpoint {
+  file: string;
+  pathway: string | null;
+  note: string;
+}
+
 export interface ModelSummary {
   hash: string;
   path: string | null;
@@ -80,16 +96,14 @@ export interface ModelSummary {
     screens: string[];
     labelled_cells: number;
     unlabelled_cells: number;
-    device: string;
-    seconds: number;
-    created: string;
     losses: [step: number, loss: number][];
-  };
+  } & ({ device: string; seconds: number; created: string } | { scvi_tools: string[] });
 }
 
 export interface Coverage {
   modelHash: string;
   emptyCells: number;
+  unfamiliar: { cells: number; column: string } | null;
   genes: number;
   matches: [how: string, genes: number][];
   absent: string[];
@@ -180,7 +194,9 @@ export interface Parts {
   jobs: Partial<Record<JobName, Job>>;
   specs: Record<"calls" | "scores" | "bars" | "dots" | "alongAxis" | "byStage" | "byGroup" | "loss", object>;
   screens: { table: ScreenTable | null; columns: LabelColumn[] | null };
-  model: { summary: ModelSummary | null; loaded: boolean };
+  recipe: { paper: PaperSettings | null };
+  /** `stored` says that the model can be read again from files. */
+  model: { summary: ModelSummary | null; loaded: boolean; stored: boolean; offered: OfferedCheckpoint[] };
   reports: { coverage: Coverage | null; scores: { pathway: string; found: number; total: number; missing: string }[] };
   cells: {
     embedding: string | null;

@@ -7,7 +7,7 @@ import pytest
 
 import iris_widgets as iw
 
-LAYERS = ["errors", "progress", "data", "model", "signatures", "history", "datasets", "charts", "widgets"]
+LAYERS = ["errors", "progress", "cluster", "data", "model", "signatures", "history", "datasets", "charts", "widgets"]
 
 
 def imported_by(code):

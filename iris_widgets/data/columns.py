@@ -8,11 +8,12 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
+from iris_widgets.data.storage import load_annotations
 from iris_widgets.errors import InputError, listed
 
 
 def check_anndata(adata: object) -> None:
-    """Refuse what is not an AnnData with cells."""
+    """Refuse what is not an AnnData with cells, and see that its annotations are in memory."""
     if not isinstance(adata, AnnData):
         raise InputError(
             f"Expected an AnnData, not a {type(adata).__name__}. Read a file with anndata.read_h5ad, "
@@ -20,6 +21,7 @@ def check_anndata(adata: object) -> None:
         )
     if adata.n_obs == 0:
         raise InputError("The AnnData has no cells. Check the filter that produced it.")
+    load_annotations(adata)
 
 
 def cells_digest(adata: AnnData) -> str:

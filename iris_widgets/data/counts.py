@@ -1,4 +1,4 @@
-"""Find the matrix that holds the counts, and read it in blocks whatever its storage."""
+"""Find the matrix that holds the counts, and read it in checked blocks."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,25 +8,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.abc import CSCDataset
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.sparse import csr_array
 
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.genes import Genes, identify_genes
 from iris_widgets.data.scale import is_whole, scale_problem, sign_problem
 from iris_widgets.data.screens import screen_of_cell
+from iris_widgets.data.storage import Rows, by_row, is_lazy, read_rows, row_blocks, stacked
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Progress
 
 _REMEDY = "Put the raw counts in X, a layer or .raw; they cannot be recovered from other values."
 _PARTIAL_COUNTS = re.compile("unspliced|ambiguous|nascent|intron|ambient|soup$", re.IGNORECASE)
-_BLOCK_CELLS = 2048
 _SAMPLED_CELLS = 512
 _SILENT = Progress()
 
-Rows = NDArray[np.intp]
+
+@dataclass(frozen=True)
+class CountCheck:
+    """Only a sample of cells is judged when a matrix is found, so each block is checked as it is read."""
+
+    source: str
+    fractional: bool
+
+    def __call__(self, block: csr_array) -> csr_array:
+        """Hand on a block, if it holds counts."""
+        problem = sign_problem(block.data)
+        if not (problem or self.fractional or is_whole(block.data)):
+            problem = scale_problem(block)
+        if problem:
+            raise InputError(f"Some cells in {self.source} hold {problem}. {_REMEDY}")
+        return block
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,27 +67,29 @@ class Counts:
         """Where the matrix is, as a user would type it."""
         return source_of(self.layer)
 
-    def blocks(self, rows: Rows | None = None, progress: Progress = _SILENT) -> Iterator[csr_array]:
-        """Yield the cells at the sorted `rows`, or all, as float32 blocks.
+    @property
+    def check(self) -> CountCheck:
+        """The check that every block must pass."""
+        return CountCheck(self.source, self.fractional)
 
-        Only a sample of cells was judged when the matrix was found, so each block is checked too.
-        """
-        rows = np.arange(len(self.cells)) if rows is None else rows
-        matrix = self._by_row()
-        for start in range(0, len(rows), _BLOCK_CELLS):
-            block = _read(matrix, rows[start : start + _BLOCK_CELLS])
-            problem = sign_problem(block.data)
-            if not (problem or self.fractional or is_whole(block.data)):
-                problem = scale_problem(block)
-            if problem:
-                raise InputError(f"Some cells in {self.source} hold {problem}. {_REMEDY}")
-            yield block
+    def matrix(self) -> Any:
+        """Return the matrix, ready to be read by rows. It is fetched anew, because saving a backed file closes it."""
+        return by_row(_matrix(self.adata, self.layer)[0])
+
+    def blocks(self, rows: Rows | None = None, progress: Progress = _SILENT) -> Iterator[csr_array]:
+        """Yield the cells at the sorted `rows`, or all, as float32 blocks."""
+        for block in row_blocks(self.matrix(), np.arange(len(self.cells)) if rows is None else rows):
+            yield self.check(block)
             progress.advance(block.shape[0])
 
-    def of_genes(self, genes: Sequence[str], rows: Rows | None = None, progress: Progress = _SILENT) -> csr_array:
-        """Read the counts of some genes into memory. Genes that were not measured are empty."""
+    def blocks_of(self, genes: Sequence[str], rows: Rows | None, progress: Progress) -> Iterator[csr_array]:
+        """Yield blocks of the counts of some genes. Genes that were not measured are empty."""
         projection = self.genes.projection(genes)
-        return csr_array(sparse.vstack([block @ projection for block in self.blocks(rows, progress)], format="csr"))
+        return (block @ projection for block in self.blocks(rows, progress))
+
+    def of_genes(self, genes: Sequence[str], rows: Rows | None = None, progress: Progress = _SILENT) -> csr_array:
+        """Read the counts of some genes into memory."""
+        return stacked(list(self.blocks_of(genes, rows, progress)))
 
     def log_normalised_sums(
         self, genes: Sequence[str], weights: NDArray[np.float32], progress: Progress = _SILENT
@@ -87,12 +102,6 @@ class Counts:
                 for block in self.blocks(progress=progress)
             ]
         return np.concatenate(parts, dtype=np.float32)
-
-    def _by_row(self) -> Any:
-        # Fetched anew, because saving a backed file closes it. Reading rows from a column-major
-        # matrix would go through all of it for every block.
-        matrix = _sliceable(_matrix(self.adata, self.layer)[0])
-        return matrix.tocsr() if getattr(matrix, "format", None) == "csc" else matrix
 
 
 def find_counts(
@@ -108,7 +117,7 @@ def find_counts(
     if layer is not None and layer not in names:
         raise InputError(f"There is no matrix {layer!r}. Set layer= to one of {listed(names)}.")
     screens = screen_of_cell(adata, screen_key, strict=False)
-    sampled = _sample_rows(screens) if rows is None else rows[_sample_rows(screens[rows])]
+    rows = np.arange(adata.n_obs) if rows is None else rows
 
     found, problems = [], []
     for name in [name for name in names if not _PARTIAL_COUNTS.search(name)] if layer is None else [layer]:
@@ -116,7 +125,8 @@ def find_counts(
         if matrix is None or not len(var):
             problems.append(f"{source_of(name)} is empty")
             continue
-        sample, genes = _read(_sliceable(matrix), sampled), identify_genes(var)
+        sampled = rows[_sample_rows(screens[rows], adjacent=is_lazy(matrix))]
+        sample, genes = read_rows(matrix, sampled), identify_genes(var)
         expression = sample if genes.is_gene.all() else sample[:, np.flatnonzero(genes.is_gene)]
         if problem := _problem(expression, screens[sampled]):
             problems.append(f"{source_of(name)} holds {problem}")
@@ -146,22 +156,17 @@ def _matrix(adata: AnnData, name: str) -> tuple[Any, pd.DataFrame]:
     return adata.X if name == "X" else adata.layers[name], adata.var
 
 
-def _sample_rows(screens: pd.Categorical) -> Rows:
+def _sample_rows(screens: pd.Categorical, adjacent: bool) -> Rows:
+    """Pick rows of each screen: spread out, or `adjacent` where each row costs a whole chunk."""
     per_screen = max(16, _SAMPLED_CELLS // len(screens.categories))
     members = pd.Series(screens.codes).groupby(screens.codes).indices.values()
-    return np.sort(np.concatenate([rows[:: max(1, len(rows) // per_screen)] for rows in members]))
-
-
-def _sliceable(matrix: Any) -> Any:
-    """Load a backed column-major matrix, which cannot be read by rows where it lies."""
-    return matrix.to_memory() if isinstance(matrix, CSCDataset) else matrix
-
-
-def _read(matrix: Any, rows: Rows) -> csr_array:
-    contiguous = rows[-1] - rows[0] == len(rows) - 1
-    part = matrix[int(rows[0]) : int(rows[-1]) + 1] if contiguous else matrix[rows]
-    values: Any = part if sparse.issparse(part) else np.asarray(part, np.float32)  # SciPy has no float16
-    return csr_array(values).astype(np.float32, copy=False)
+    picks = [
+        rows[max(0, len(rows) - per_screen) // 2 :][:per_screen]
+        if adjacent
+        else rows[:: max(1, len(rows) // per_screen)]
+        for rows in members
+    ]
+    return np.sort(np.concatenate(picks))
 
 
 def _problem(sample: csr_array, screens: pd.Categorical) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from iris_widgets.data.names import feature_names, is_gene, spread_sample, undecorate
+from iris_widgets.data.names import feature_names, is_gene, made_unique, spread_sample, undecorate
 from iris_widgets.data.species import SPECIES, GeneTable, gene_table, species_votes
 
 UNLISTED = "name as written"
@@ -65,6 +65,20 @@ class Genes:
         columns = np.flatnonzero(target >= 0).astype(np.int32)
         entries = np.ones(len(columns), np.float32)
         return csr_array((entries, (columns, target[columns].astype(np.int32))), shape=(len(target), len(wanted)))
+
+    def under_names(self, names: Sequence[str]) -> "Genes":
+        """Identify the columns by another program's feature names, each of which keeps an input of its own.
+
+        A column with exactly such a name stands for it. The other names are matched as genes.
+        """
+        written, wanted = self.table["name"].tolist(), set(names)
+        exact = [new if new in wanted else old for old, new in zip(written, made_unique(written), strict=True)]
+        theirs, found = identify_genes(pd.DataFrame(index=pd.Index(names))).table, set(exact)
+        pairs = zip(theirs["gene"].tolist(), names, strict=True)
+        by_gene = {gene: name for gene, name in reversed(list(pairs)) if gene and name not in found}
+        genes = [n if n in wanted else by_gene.get(g, "") for n, g in zip(exact, self.table["gene"], strict=True)]
+        how = self.table["how"].mask(pd.Index(exact).isin(wanted), UNLISTED)
+        return replace(self, table=self.table.assign(gene=genes, how=how))
 
     def report(self, wanted: Sequence[str]) -> pd.DataFrame:
         """Say for each wanted `gene` which names it was `matched_to`, and `how`."""

@@ -35,6 +35,11 @@ def code(prefix: str = PREFIX) -> str:
     return named(prefix, "code")
 
 
+def unfamiliar(prefix: str = PREFIX) -> str:
+    """Name the column that flags cells unlike any in training."""
+    return named(prefix, "unfamiliar")
+
+
 def response(pathway: str) -> str:
     """Name the column of a pathway's response score."""
     return f"{probability(pathway)}_response"
@@ -56,14 +61,18 @@ def check_name(name: object, what: str) -> None:
         raise InputError(f"{name!r} cannot be the name of {what}. Use one line of text, of up to 100 characters.")
 
 
-def check_pathway_names(pathways: Iterable[str]) -> None:
-    """Refuse pathway names whose columns would collide with each other, or with other keys."""
+def check_pathway_names(pathways: Iterable[str], flagged: bool = False) -> None:
+    """Refuse pathway names whose columns would collide with each other, or with other keys.
+
+    Only a model by which unfamiliar cells are `flagged` needs that column for itself.
+    """
     seen: dict[str, str] = {}
+    reserved = (*_RESERVED, "unfamiliar") if flagged else _RESERVED
     for pathway in pathways:
         check_name(pathway, "a pathway")
         column = probability(pathway)
         tail = column.removeprefix(f"{PREFIX}_")
-        if tail in _RESERVED or tail.startswith(("pseudotime_", "selected_")) or column.endswith("_response"):
+        if tail in reserved or tail.startswith(("pseudotime_", "selected_")) or column.endswith("_response"):
             raise InputError(f"A pathway cannot be called {pathway!r}: obs[{column!r}] is reserved. Rename it.")
         if column in seen:
             raise InputError(f"{seen[column]!r} and {pathway!r} would both be stored as obs[{column!r}]. Rename one.")

@@ -41,7 +41,12 @@ class Label:
 def class_columns(screens: AnnData) -> dict[str, Label]:
     """Find the `<pathway>_class` columns."""
     names = [name for name in screens.obs.columns if isinstance(name, str) and name.endswith(_SUFFIX)]
-    return {name.removesuffix(_SUFFIX): Label(name) for name in names if name != _SUFFIX}
+    return {pathway_of_column(name): Label(name) for name in names if name != _SUFFIX}
+
+
+def pathway_of_column(column: str) -> str:
+    """Name a pathway after its label column."""
+    return column.removesuffix(_SUFFIX) or column
 
 
 def parse_labels(pathways: PathwayLabels) -> dict[str, Label]:

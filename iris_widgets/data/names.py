@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from anndata.utils import make_index_unique
 from numpy.typing import NDArray
 
 from iris_widgets.data.species import species_votes
@@ -73,3 +74,8 @@ def _recognised(names: Sequence[str]) -> float:
     by_symbol = species_votes([symbol for symbol, _ in parts], [])
     by_id = species_votes([], [ensembl for _, ensembl in parts])
     return max(*by_symbol.values(), max(by_id.values()) / 3)
+
+
+def made_unique(names: list[str]) -> list[str]:
+    """Add a number to the repeats of a name, as `var_names_make_unique` does."""
+    return list(make_index_unique(pd.Index(names, dtype=object)))

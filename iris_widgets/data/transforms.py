@@ -5,18 +5,30 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 
-def log_scaled(counts: csr_array, depth: float) -> csr_array:
-    """Return log1p of the counts, with each cell scaled to `depth`."""
+def scaled(counts: csr_array, depth: float) -> csr_array:
+    """Scale each cell to `depth` counts."""
     totals = counts.sum(axis=1, dtype=np.float64)
-    scale = np.repeat((depth / np.where(totals > 0, totals, 1)).astype(np.float32), np.diff(counts.indptr))
-    return csr_array((np.log1p(counts.data * scale), counts.indices, counts.indptr), shape=counts.shape)
+    values = np.repeat((depth / np.where(totals > 0, totals, 1)).astype(np.float32), np.diff(counts.indptr))
+    values *= counts.data
+    return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def log_scaled(counts: csr_array, depth: float | None) -> csr_array:
+    """Return log1p of the counts, with each cell scaled to `depth` if there is one."""
+    values = counts.copy() if depth is None else scaled(counts, depth)
+    np.log1p(values.data, out=values.data)
+    return values
 
 
 def mean_and_variance(values: csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return each column's mean and variance."""
     cells, genes = values.shape
-    mean = np.bincount(values.indices, values.data, genes) / cells
-    return mean, np.maximum(np.bincount(values.indices, np.square(values.data), genes) / cells - mean**2, 0)
+    sums = np.zeros((2, genes))
+    for start in range(0, values.nnz, 2**20):  # bincount widens its arguments, which would triple the memory
+        columns, entries = values.indices[start : start + 2**20], values.data[start : start + 2**20]
+        sums += [np.bincount(columns, entries, genes), np.bincount(columns, np.square(entries), genes)]
+    mean, squares = sums / cells
+    return mean, np.maximum(squares - mean**2, 0)
 
 
 def principal_axes(

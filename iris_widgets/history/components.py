@@ -7,8 +7,9 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
 
-from iris_widgets.data.counts import Counts, Rows, find_counts
+from iris_widgets.data.counts import Counts, find_counts
 from iris_widgets.data.embeddings import embedding
+from iris_widgets.data.storage import Rows
 from iris_widgets.data.transforms import log_scaled, mean_and_variance, principal_axes, some_rows
 from iris_widgets.errors import InputError
 from iris_widgets.progress import Progress

@@ -17,11 +17,17 @@ class TrainingCells:
         One column per pathway: 1 stimulated, 0 control, -1 unlabelled.
     batch
         The cell's screen, or its batch of the query, numbered from 0.
+    in_query
+        Whether the cell came with the query, and not with the screens.
+    covariates
+        The codes of each covariate; -1 if it is unknown.
     """
 
     counts: csr_array
     labels: NDArray[np.int8]
     batch: NDArray[np.int64]
+    in_query: NDArray[np.bool_]
+    covariates: tuple[NDArray[np.int64], ...] = ()
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -29,8 +35,17 @@ class TrainingCells:
         return np.asarray((self.labels >= 0).any(axis=1))
 
     def take(self, rows: NDArray[np.intp]) -> "TrainingCells":
-        """Keep some cells."""
-        return TrainingCells(self.counts[rows], self.labels[rows], np.unique(self.batch[rows], return_inverse=True)[1])
+        """Keep the cells at some sorted rows."""
+        if len(rows) == len(self.batch):
+            return self
+        batch = np.unique(self.batch[rows], return_inverse=True)[1]
+        covariates = tuple(codes[rows] for codes in self.covariates)
+        return TrainingCells(self.counts[rows], self.labels[rows], batch, self.in_query[rows], covariates)
+
+    def queries(self) -> list[NDArray[np.intp]]:
+        """List the rows of the query, and those of the screens that have no labels, such as a joined atlas."""
+        foreign = ~np.isin(self.batch, self.batch[self.labelled])
+        return [rows for part in (self.in_query, ~self.in_query) if len(rows := np.flatnonzero(foreign & part))]
 
     def contrasts(self) -> NDArray[np.float32]:
         """Centre the labels within each screen, so that what sets screens apart is not taken for a response.
@@ -42,7 +57,7 @@ class TrainingCells:
             known = labels >= 0
             batch, on = self.batch[known], labels[known]
             within = on - (np.bincount(batch, on) / np.maximum(np.bincount(batch), 1))[batch]
-            overall = on - on.mean()
+            overall = on - on.sum() / max(len(on), 1)
             contrast[known] = within if within @ within > 0.05 * (overall @ overall) else overall
         return contrasts
 

@@ -1,38 +1,25 @@
-"""Gather the cells that a model learns from: labelled screens and an unlabelled query."""
+"""Decide which screens, pathways and genes a model can learn from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from numpy.typing import NDArray
-from scipy import sparse
 
 from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, groups_of
-from iris_widgets.data.counts import Counts, Rows
+from iris_widgets.data.counts import Counts
 from iris_widgets.data.labels import CONTROL, STIMULATED, UNLABELLED, Label, guesswork, read_labels
 from iris_widgets.data.screens import FEW_CELLS, label_shortage
+from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
-from iris_widgets.model.cells import TrainingCells
-from iris_widgets.model.features import informative_genes
 from iris_widgets.model.model import Pathway
 from iris_widgets.progress import Progress
 
-MOST_UNLABELLED = 50_000
 LEAST_SHARED = 0.3
 LEAST_GENES = 10
-
-
-@dataclass(frozen=True)
-class Source:
-    """Some rows of a count matrix, with their batches and cells-by-pathways labels."""
-
-    counts: Counts
-    rows: Rows
-    batch: NDArray[np.int64]
-    labels: NDArray[np.int8]
 
 
 def chosen_rows(screens: pd.Categorical, use_screens: Iterable[object] | None) -> Rows:
@@ -53,7 +40,7 @@ def learnable_labels(
 
     One with few cells in a class is kept only if it was `asked_for` by name, or is all there is.
     """
-    keys.check_pathway_names(labels)
+    keys.check_pathway_names(labels, flagged=True)
     read = {name: read_labels(screens, label)[rows] for name, label in labels.items()}
     for label in labels.values():
         if message := guesswork(groups_of(screens, label.column).categories.tolist(), label):
@@ -116,30 +103,3 @@ def shared_genes(screens: Counts, query: Counts | None) -> list[str]:
             "Use counts of all genes, not a subset. For a targeted panel, cut the screens to the panel's genes."
         )
     return shared
-
-
-def gather(
-    sources: list[Source], candidates: list[str], rng: np.random.Generator, progress: Progress
-) -> tuple[TrainingCells, tuple[str, ...]]:
-    """Read the cells, keep the informative genes, and drop the cells that have none of them."""
-    sources = [_thinned(source, rng) for source in sources]
-    progress.stage("Reading counts", sum(len(source.rows) for source in sources))
-    parts = [source.counts.of_genes(candidates, source.rows, progress) for source in sources]
-    cells = TrainingCells(
-        sparse.csr_array(sparse.vstack(parts, format="csr")),
-        np.concatenate([source.labels for source in sources]),
-        np.concatenate([source.batch for source in sources]),
-    )
-    progress.stage("Choosing genes")
-    cells.counts.sort_indices()  # so that the order of genes in the file cannot change a sum
-    chosen = informative_genes(cells)
-    cells = replace(cells, counts=cells.counts[:, chosen])
-    return cells.take(np.flatnonzero(cells.counts.sum(axis=1) > 0)), tuple(candidates[index] for index in chosen)
-
-
-def _thinned(source: Source, rng: np.random.Generator) -> Source:
-    """Keep every labelled cell, and a random share of the others if they are very many."""
-    unlabelled = np.flatnonzero((source.labels == UNLABELLED).all(1))
-    keep = np.ones(len(source.rows), bool)
-    keep[rng.permutation(unlabelled)[MOST_UNLABELLED:]] = False
-    return Source(source.counts, source.rows[keep], source.batch[keep], source.labels[keep])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from iris_widgets.data.counts import Counts
 from iris_widgets.data.genes import UNMEASURED
@@ -13,6 +12,8 @@ from iris_widgets.errors import listed
 from iris_widgets.model.model import Model
 
 LEAST_COVERAGE = 0.5
+_LEAST_BATCH = 100
+_SUSPICIOUS_SHARE = 0.2
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +32,8 @@ class Coverage:
         The matrix that held the counts.
     empty_cells
         The number of cells that had no counts in the model's genes, and so have no prediction.
+    unfamiliar_cells
+        The number of cells that lie far from all that the model was trained on; None if it cannot tell.
     """
 
     genes: pd.DataFrame
@@ -38,6 +41,7 @@ class Coverage:
     source: str
     species: str
     empty_cells: int = 0
+    unfamiliar_cells: int | None = None
 
     @property
     def measured(self) -> NDArray[np.bool_]:
@@ -58,6 +62,8 @@ class Coverage:
         ]
         if self.empty_cells:
             lines.append(f"No prediction for {self.empty_cells:,} cells without counts in these genes")
+        if self.unfamiliar_cells:
+            lines.append(f"{self.unfamiliar_cells:,} cells are unlike any in training; trust their calls less")
         return "\n".join(lines)
 
 
@@ -75,36 +81,18 @@ def gene_coverage(counts: Counts, model: Model) -> Coverage:
     return Coverage(genes, pathways, counts.source, counts.genes.species)
 
 
-class DetectedGenes:
-    """Which genes have any count in each batch, to notice zeros that an outer join filled in.
+def padding_warning(detected: NDArray[np.bool_], batch: pd.Categorical, model: Model, coverage: Coverage) -> str | None:
+    """Describe the batches in which important genes have no counts at all, as after an outer join.
 
-    The result can only be a warning: a cell's prediction must not depend on the other cells.
+    It can only be a warning: a cell's prediction must not depend on the other cells.
     """
-
-    _LEAST_CELLS = 100
-    _SUSPICIOUS_SHARE = 0.2
-
-    def __init__(self, batch: pd.Categorical, genes: int) -> None:
-        self._batch, self._read = batch, 0
-        self._detected = np.zeros((len(batch.categories), genes), bool)
-
-    def note(self, block: csr_array) -> csr_array:
-        """Look at the next block of cells, and hand it on."""
-        batch = self._batch.codes[self._read : self._read + block.shape[0]]
-        self._read += block.shape[0]
-        if not self._detected[np.unique(batch)].all():
-            self._detected[np.repeat(batch, np.diff(block.indptr)), block.indices] = True
-        return block
-
-    def padding(self, importance: NDArray[np.float32], pathways: list[str]) -> str | None:
-        """Describe the batches in which important genes have no counts at all, if there are any."""
-        silent = ~self._detected @ importance
-        silent[np.bincount(self._batch.codes) < self._LEAST_CELLS] = 0
-        if silent.max() < self._SUSPICIOUS_SHARE:
-            return None
-        batches = self._batch.categories[silent.max(1) >= self._SUSPICIOUS_SHARE]
-        return (
-            f"Genes that carry up to {silent.max():.0%} of the evidence for {pathways[silent.max(0).argmax()]} have "
-            f"no counts at all in {listed(batches)}. If they were not measured there, as after an outer join, "
-            "those calls are wrong: predict these cells by themselves, without those genes."
-        )
+    silent = ~detected @ model.importance[coverage.measured]
+    silent[np.bincount(batch.codes) < _LEAST_BATCH] = 0
+    if silent.max() < _SUSPICIOUS_SHARE:
+        return None
+    batches = batch.categories[silent.max(1) >= _SUSPICIOUS_SHARE]
+    return (
+        f"Genes that carry up to {silent.max():.0%} of the evidence for {model.pathways[silent.max(0).argmax()]} have "
+        f"no counts at all in {listed(batches)}. If they were not measured there, as after an outer join, "
+        "those calls are wrong: predict these cells by themselves, without those genes."
+    )

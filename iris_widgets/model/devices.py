@@ -4,6 +4,8 @@ import torch
 
 from iris_widgets.errors import InputError, listed
 
+_HOST_ROOM = 2**28
+
 
 def resolve_device(name: str, *, sparse: bool = False) -> torch.device:
     """Return the named device; `"auto"` is a CUDA or Apple GPU where there is one, else the CPU.
@@ -26,3 +28,8 @@ def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA GPU ({torch.cuda.get_device_name(device)})"
     return "Apple GPU" if device.type == "mps" else "CPU"
+
+
+def room_for_data(device: torch.device) -> int:
+    """Return how many bytes of training data may stay on a device."""
+    return torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else _HOST_ROOM

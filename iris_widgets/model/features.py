@@ -26,13 +26,13 @@ def informative_genes(cells: TrainingCells) -> NDArray[np.intp]:
     return np.sort(order[variance[order] > 0][:MOST_GENES])
 
 
-def fit_transform(counts: csr_array, rng: np.random.Generator) -> InputTransform:
+def fit_transform(counts: csr_array, depth: float | None, rng: np.random.Generator) -> InputTransform:
     """Describe the training cells: each gene's share and mean, and how genes vary together."""
-    values = log_scaled(counts, DEPTH)
+    values = log_scaled(counts, depth)
     mean, variance = mean_and_variance(values)
     sample = values[some_rows(np.arange(counts.shape[0]), _FACTORED_CELLS, rng)].toarray()
     axes, spread = principal_axes(sample - mean.astype(np.float32), _FACTORS, rng)
     loadings = axes * spread
     noise = np.maximum(variance - np.square(loadings).sum(1), 0.1 * variance) + 1e-3
     share = counts.sum(axis=0, dtype=np.float64) / counts.sum(dtype=np.float64)
-    return InputTransform(DEPTH, *(np.ascontiguousarray(a, np.float32) for a in (share, mean, loadings, noise)))
+    return InputTransform(depth, *(np.ascontiguousarray(a, np.float32) for a in (share, mean, loadings, noise)))

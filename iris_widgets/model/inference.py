@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 
-ACTIVATIONS = ("relu", "none")
+ACTIVATIONS = ("relu", "layer_norm_relu", "none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,8 @@ class InputTransform:
 
     Attributes
     ----------
+    depth
+        None if the counts are not scaled, as in scANVI.
     share
         Each gene's share of all training counts. With some genes unmeasured, a cell is scaled to
         the measured genes' share of `depth`, so that their values stay as they were.
@@ -28,11 +31,15 @@ class InputTransform:
         Each gene's variance that the factors leave unexplained.
     """
 
-    depth: float
+    depth: float | None
     share: Floats
     mean: Floats
     loadings: Floats
     noise: Floats
+
+    def depth_of(self, measured: NDArray[np.bool_]) -> float | None:
+        """Return what a cell's counts of the measured genes are scaled to."""
+        return self.depth and self.depth * float(self.share[measured].sum() / self.share.sum())
 
     def without(self, first: "Layer", measured: NDArray[np.bool_]) -> "Layer":
         """Rewrite a first layer to read only the measured genes.
@@ -68,3 +75,22 @@ class Network:
 
     layers: tuple[Layer, ...]
     heads: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a recipe gives: a transform, the networks that read it, and the loss per cell every few steps."""
+
+    transform: InputTransform
+    networks: tuple[Network, ...]
+    losses: list[tuple[int, float]]
+
+
+def check_layers(layers: tuple[Layer, ...], inputs: int) -> None:
+    """Raise a ValueError unless layers that were read from a file can be run."""
+    for layer in layers:
+        if layer.weight.shape != (inputs, len(layer.bias)) or layer.activation not in ACTIVATIONS:
+            raise ValueError("its layers do not fit together")
+        if not (np.isfinite(layer.weight).all() and np.isfinite(layer.bias).all()):
+            raise ValueError("some of its weights are not numbers")
+        inputs = len(layer.bias)

@@ -14,11 +14,14 @@ from safetensors import numpy as safetensors
 from iris_widgets.data import keys
 from iris_widgets.data.saving import StrPath, replacing
 from iris_widgets.errors import InputError
-from iris_widgets.model.inference import ACTIVATIONS, Floats, InputTransform, Layer, Network
+from iris_widgets.model.familiarity import Familiarity
+from iris_widgets.model.inference import Floats, InputTransform, Layer, Network, check_layers
 
 FORMAT = "iris_widgets model"
-FORMAT_VERSION = 1
-_DESCRIPTION = "model.json"
+FORMAT_VERSION = 2
+"""Version 2 only adds to version 1, so one reader serves both."""
+
+DESCRIPTION = "model.json"
 _INPUT_TENSORS = ("share", "mean", "loadings", "noise")
 
 
@@ -39,7 +42,8 @@ class Model:
     Attributes
     ----------
     genes
-        The genes that it reads, as upper-case human symbols where there are any.
+        The genes that it reads, as upper-case human symbols where there are any, unless they are
+        `genes_as_written` in another program's file.
     labels
         For each pathway, the numbers of labelled cells and any reason to distrust it.
     importance
@@ -48,6 +52,8 @@ class Model:
         Whether it saw simulated cells. If so, it refuses real data.
     provenance
         What it was trained on, how, where and when.
+    familiarity
+        What its training cells looked like, if that is known.
     path
         Where it was last saved to or loaded from.
     """
@@ -59,6 +65,8 @@ class Model:
     importance: Floats
     simulated: bool
     provenance: dict[str, Any]
+    familiarity: Familiarity | None = field(default=None, kw_only=True)
+    genes_as_written: bool = field(default=False, kw_only=True)
     path: Path | None = field(default=None, kw_only=True)
 
     @property
@@ -90,7 +98,7 @@ class Model:
         folder = Path(path).expanduser().resolve()
         if folder.is_file():
             raise InputError(f"{folder} is a file, and a model is saved as a folder. Choose another name.")
-        previous = _weights_file(folder, _read_description(folder)) if (folder / _DESCRIPTION).exists() else None
+        previous = _weights_file(folder, _read_description(folder)) if (folder / DESCRIPTION).exists() else None
         description = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -105,7 +113,7 @@ class Model:
         weights = _weights_file(folder, description)
         with replacing(weights) as scratch:
             scratch.write_bytes(self._weights())
-        with replacing(folder / _DESCRIPTION) as scratch:
+        with replacing(folder / DESCRIPTION) as scratch:
             scratch.write_text(json.dumps(description, indent=1, ensure_ascii=False), encoding="utf-8")
         if previous and previous != weights:
             previous.unlink(missing_ok=True)
@@ -117,6 +125,11 @@ class Model:
         return f"<IRIS model{', simulated' if self.simulated else ''}: {names}; {len(self.genes):,} genes>"
 
     def _architecture(self) -> dict[str, Any]:
+        # What version 2 added is left out where it does not apply, so that a version 1 model keeps its hash.
+        added = {
+            "familiar_within": self.familiarity and self.familiarity.limit,
+            "genes_as_written": self.genes_as_written,
+        }
         return {
             "input": {"transform": "log1p", "depth": self.transform.depth},
             "networks": [
@@ -124,21 +137,22 @@ class Model:
                 for network in self.networks
             ],
             "genes": list(self.genes),
-        }
+        } | {key: value for key, value in added.items() if value}
 
     def _weights(self) -> bytes:
         tensors = {f"input.{name}": getattr(self.transform, name) for name in _INPUT_TENSORS}
         tensors["importance"] = self.importance
+        if self.familiarity:
+            tensors["profiles"] = self.familiarity.profiles
         for n, network in enumerate(self.networks):
             for i, layer in enumerate(network.layers):
                 tensors |= {f"network.{n}.{i}.weight": layer.weight, f"network.{n}.{i}.bias": layer.bias}
         return safetensors.save({name: np.ascontiguousarray(array) for name, array in tensors.items()})
 
 
-def load_model(path: StrPath) -> Model:
-    """Read a model from the folder that `Model.save` wrote. No code in the files is run."""
-    folder = Path(path).expanduser().resolve()
-    if folder.is_file() and (folder.name == _DESCRIPTION or folder.suffix == ".safetensors"):
+def read_model(folder: Path) -> Model:
+    """Read the folder that `Model.save` wrote, given it or one of its files."""
+    if folder.is_file() and (folder.name == DESCRIPTION or folder.suffix == ".safetensors"):
         folder = folder.parent
     description = _read_description(folder)
     try:
@@ -160,19 +174,19 @@ def saved_hash(path: str) -> str | None:
 
 
 def _read_description(folder: Path) -> dict[str, Any]:
-    if not (folder / _DESCRIPTION).is_file():
-        found = f"{folder} has no {_DESCRIPTION}" if folder.exists() else f"{folder} does not exist"
-        raise InputError(f"{found}. Give the folder that model.save wrote; pickled checkpoints are not read.")
+    if not (folder / DESCRIPTION).is_file():
+        found = f"{folder} has no {DESCRIPTION}" if folder.exists() else f"{folder} does not exist"
+        raise InputError(f"{found}. Give the folder that model.save wrote, or scANVI folders with a model.pt.")
     try:
-        description = json.loads((folder / _DESCRIPTION).read_bytes())
+        description = json.loads((folder / DESCRIPTION).read_bytes())
     except ValueError as error:
-        raise InputError(f"{folder / _DESCRIPTION} is damaged ({error}). Copy the whole folder again.") from error
+        raise InputError(f"{folder / DESCRIPTION} is damaged ({error}). Copy the whole folder again.") from error
     if not isinstance(description, dict) or description.get("format") != FORMAT:
-        raise InputError(f"{folder / _DESCRIPTION} was not written by iris_widgets. Choose another folder.")
-    if description.get("format_version") != FORMAT_VERSION:
+        raise InputError(f"{folder / DESCRIPTION} was not written by iris_widgets. Choose another folder.")
+    if description.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"The model in {folder} has format {description.get('format_version')}, and this iris_widgets reads "
-            f"format {FORMAT_VERSION}. Upgrade iris_widgets."
+            f"formats up to {FORMAT_VERSION}. Upgrade iris_widgets."
         )
     return description
 
@@ -200,18 +214,16 @@ def _assemble(description: dict[str, Any], tensors: dict[str, Floats]) -> Model:
         tensors["importance"],
         bool(description["simulated"]),
         dict(description["provenance"]),
+        familiarity=Familiarity(tensors["profiles"], description["familiar_within"]) if "profiles" in tensors else None,
+        genes_as_written=description.get("genes_as_written", False),
     )
 
 
 def _check(model: Model, description: dict[str, Any]) -> None:
     if model.hash != description["hash"] or description["input"]["transform"] != "log1p":
         raise ValueError("its contents do not match its hash")
-    keys.check_pathway_names(model.pathways)
+    keys.check_pathway_names(model.pathways, flagged=model.familiarity is not None)
     if model.pathways != list(dict.fromkeys(head for network in model.networks for head in network.heads)):
         raise ValueError("its pathways do not match its networks")
     for network in model.networks:
-        width = len(model.genes)
-        for layer in network.layers:
-            if layer.weight.shape != (width, len(layer.bias)) or layer.activation not in ACTIVATIONS:
-                raise ValueError("its layers do not fit together")
-            width = len(layer.bias)
+        check_layers(network.layers, len(model.genes))

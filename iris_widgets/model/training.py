@@ -1,26 +1,27 @@
 """Train an IRIS model on perturbation screens."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 from anndata import AnnData
 
 from iris_widgets import __version__
-from iris_widgets.data.columns import cells_digest, check_anndata
+from iris_widgets.data.columns import cells_digest, check_anndata, groups_of
 from iris_widgets.data.counts import find_counts
-from iris_widgets.data.labels import UNLABELLED, PathwayLabels, class_columns, parse_labels
+from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels
 from iris_widgets.data.screens import screen_of_cell
 from iris_widgets.data.simulated import simulated_share
-from iris_widgets.data.transforms import some_rows
+from iris_widgets.data.transforms import log_scaled, some_rows
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.model import cohort
-from iris_widgets.model.features import fit_transform
-from iris_widgets.model.importance import gene_importance
-from iris_widgets.model.inference import Network
-from iris_widgets.model.linear import with_linear_path
+from iris_widgets.model.familiarity import fit_familiarity
 from iris_widgets.model.model import Model
+from iris_widgets.model.paper.settings import EPOCHS, Architecture, PaperSettings, paper_settings
+from iris_widgets.model.sampling import Source, read_all, read_informative
 from iris_widgets.progress import Progress, reporting
 
 
@@ -33,7 +34,11 @@ def train(
     query: AnnData | None = None,
     layer: str | None = None,
     query_layer: str | None = None,
+    recipe: str = "fast",
     steps: int | None = None,
+    covariates: Iterable[str] | None = None,
+    architecture: Architecture | None = None,
+    epochs: Sequence[int] | None = None,
     seed: int = 0,
     device: str = "auto",
     progress: bool | Progress = True,
@@ -53,12 +58,22 @@ def train(
     use_screens
         The screens to learn from; by default all.
     query
-        The cells to be predicted. They join unlabelled, and the model keeps to genes that they
-        measure. It may be `screens` itself, whose unused screens then join.
+        The cells to be predicted. The model learns how they respond, without their labels, and keeps
+        to genes that they measure. It may be `screens` itself, whose unused screens then join.
     layer, query_layer
         `"X"`, `"raw"` or a layer. By default, the counts are found by their values.
+    recipe
+        `"fast"`, or `"paper"` for stock scvi-tools: scVI, then one scANVI per pathway.
     steps
-        The number of minibatches. By default it grows with the number of cells.
+        The fast recipe's number of minibatches. By default it grows with the number of cells.
+    covariates
+        The paper recipe's `obs` columns, besides the screen. By default `celltype` and `species`,
+        if the screens have them.
+    architecture
+        The paper recipe's `n_layers`, `n_hidden` and `n_latent`, for all pathways or for some, as in
+        `{"n_hidden": 64, "Wnt": {"n_layers": 1}}`. By default 2, 128 and 30.
+    epochs
+        The paper recipe's epochs of scVI and of scANVI. By default `(200, 5)`.
     seed
         On the CPU, the same seed gives the same model.
     device
@@ -74,6 +89,9 @@ def train(
             'No obs column ends in "_class". Name the label column, as in pathways={"IFN": "stim"}. '
             f"The columns are {listed(screens.obs.columns, 30)}."
         )
+    paper = _paper_settings(
+        recipe, screens, labels, steps, covariates=covariates, architecture=architecture, epochs=epochs
+    )
 
     with reporting(progress) as reporter:
         reporter.stage("Checking the data")
@@ -81,36 +99,22 @@ def train(
         rows = cohort.chosen_rows(screen, use_screens)
         known = cohort.learnable_labels(screens, rows, labels, pathways is not None, reporter)
         counts = find_counts(screens, layer, screen_key, rows)
-        sources = [cohort.Source(counts, rows, screen.codes[rows].astype(np.int64), np.column_stack([*known.values()]))]
-        query_counts = None
+        codes = (
+            tuple(groups_of(screens, name).codes[rows].astype(np.int64) for name in paper.covariates) if paper else ()
+        )
+        own = Source(
+            counts, rows, screen.codes[rows].astype(np.int64), np.column_stack([*known.values()]), codes, False
+        )
+        sources, query_counts = [own], None
         if query is not None:
             query_counts = find_counts(query, query_layer, screen_key if query is screens else None)
             if bool(simulated_share(query)) != bool(simulated_share(screens)):
                 raise InputError("Simulated and real cells cannot be trained together. Use one kind for both.")
-            others = np.setdiff1d(np.arange(query.n_obs), rows if query is screens else [])
+            others = np.delete(np.arange(query.n_obs), rows if query is screens else [])
             batch = (screen if query is screens else screen_of_cell(query, None, strict=False)).codes[others]
-            hidden = np.full((len(others), len(known)), UNLABELLED, np.int8)
-            if len(others):
-                sources.append(cohort.Source(query_counts, others, batch + np.int64(len(screen.categories)), hidden))
+            sources = own.with_query(query_counts, others, batch)
         candidates = cohort.shared_genes(counts, query_counts)
-
-        reporter.stage("Loading PyTorch")
-        from iris_widgets.model.devices import describe_device, resolve_device
-        from iris_widgets.model.fit import default_steps, fit
-
-        where, rng = resolve_device(device), np.random.default_rng(seed)
-        cells, genes = cohort.gather(sources, candidates, rng, reporter)
-        learned = cohort.describe_pathways(dict(zip(known, cells.labels.T, strict=True)))
-        if lost := [f"{p.name} has {p.unreliable}" for p in learned if not (p.stimulated and p.control)]:
-            raise InputError(f"Among cells that have counts, {'; '.join(lost)}. Check the screens' count matrix.")
-        transform = fit_transform(cells.counts, rng)
-        total = steps or default_steps(len(cells.batch))
-        reporter.stage(f"Training on {describe_device(where)}", total)
-        result = fit(cells, transform, total, seed, where, reporter)
-
-        networks = with_linear_path(Network(result.layers, tuple(known)), cells, transform.depth, rng)
-        labelled = np.flatnonzero(cells.labelled)
-        importance = gene_importance(networks, transform.depth, cells.counts[some_rows(labelled, 2000, rng)])
+        model = _learn(sources, candidates, tuple(known), paper, steps, seed, device, reporter)
 
     used = screen[rows].remove_unused_categories().categories.tolist()
     provenance = {
@@ -122,17 +126,76 @@ def train(
             "query_layer": query_layer,
             "steps": steps,
             "seed": seed,
+            **(paper.arguments(known) if paper else {}),
         },
         "screens": used,
         "query": None if query is None else "screens" if query is screens else cells_digest(query),
         "source": counts.source,
         "species": counts.genes.species,
-        "labelled_cells": len(labelled),
-        "unlabelled_cells": len(cells.batch) - len(labelled),
-        "device": describe_device(where),
         "seconds": round(time.perf_counter() - started, 1),
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "iris_widgets": __version__,
-        "losses": [[step, round(loss, 2)] for step, loss in result.losses],
     }
-    return Model(genes, learned, transform, networks, importance, bool(simulated_share(screens)), provenance)
+    return replace(model, simulated=bool(simulated_share(screens)), provenance=provenance | model.provenance)
+
+
+def _paper_settings(
+    recipe: str, screens: AnnData, labels: dict[str, Label], steps: int | None, **options: Any
+) -> PaperSettings | None:
+    """Check the options of the paper's recipe, or that none is given for the other."""
+    if recipe not in ("fast", "paper"):
+        raise InputError(f'There is no recipe {recipe!r}. Choose "fast" or "paper".')
+    if recipe == "paper" and steps is not None:
+        raise InputError(f'recipe="paper" counts in epochs, not steps. Set epochs=, which is {EPOCHS} by default.')
+    if recipe == "paper":
+        return paper_settings(screens, {name: label.column for name, label in labels.items()}, **options)
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f'Only recipe="paper" takes {listed(given)}. Add that, or leave it out.')
+    return None
+
+
+def _learn(
+    sources: list[Source],
+    genes: list[str],
+    pathways: tuple[str, ...],
+    paper: PaperSettings | None,
+    steps: int | None,
+    seed: int,
+    device: str,
+    progress: Progress,
+) -> Model:
+    """Read the cells, run a recipe, and describe what it learned."""
+    progress.stage("Loading PyTorch")
+    from iris_widgets.model.devices import describe_device, resolve_device
+    from iris_widgets.model.importance import gene_importance
+
+    where, rng = resolve_device(device), np.random.default_rng(seed)
+    if paper:
+        cells = read_all(sources, genes, progress)
+    else:
+        cells, genes = read_informative(sources, genes, steps, rng, progress)
+    labels = cohort.describe_pathways(dict(zip(pathways, cells.labels.T, strict=True)))
+    if lost := [f"{p.name} has {p.unreliable}" for p in labels if not (p.stimulated and p.control)]:
+        raise InputError(f"Among cells that have counts, {'; '.join(lost)}. Check the screens' count matrix.")
+    if paper:
+        from iris_widgets.model.paper import recipe as by_scvi
+
+        learned = by_scvi.learn(cells, pathways, paper, seed, where, progress)
+    else:
+        from iris_widgets.model.fast import recipe as by_cvae
+
+        learned = by_cvae.learn(cells, pathways, steps, seed, where, progress)
+
+    labelled = np.flatnonzero(cells.labelled)
+    values = log_scaled(cells.counts[some_rows(labelled, 2000, rng)], learned.transform.depth)
+    importance = gene_importance(learned.networks, pathways, values)
+    familiarity = fit_familiarity(cells.counts[some_rows(np.arange(len(cells.batch)), 6000, rng)], rng)
+    facts = {
+        "labelled_cells": len(labelled),
+        "unlabelled_cells": len(cells.batch) - len(labelled),
+        "device": describe_device(where),
+        "losses": [[step, round(loss, 2)] for step, loss in learned.losses],
+    }
+    return Model(
+        tuple(genes), labels, learned.transform, learned.networks, importance, False, facts, familiarity=familiarity
+    )

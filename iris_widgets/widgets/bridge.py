@@ -12,15 +12,15 @@ from anywidget import AnyWidget
 
 from iris_widgets.data import store
 from iris_widgets.widgets.jobs import explain
-from iris_widgets.widgets.panels import cells, combinations, lineage, models, screens, selections, shell, specs
+from iris_widgets.widgets.panels import cells, combinations, lineage, models, recipes, screens, selections, shell, specs
 from iris_widgets.widgets.session import Part, Session, State
 
 _STATIC = Path(__file__).parent / "static"
 _VIEW_PARTS = (*cells.PARTS, *combinations.PARTS, *lineage.PARTS, *selections.PARTS)
-_STEP_PARTS = (*screens.PARTS, *models.PARTS, *specs.PARTS, *shell.PARTS)
+_STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *specs.PARTS, *shell.PARTS)
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
-    for module in (shell, screens, models, cells, lineage, selections)
+    for module in (shell, screens, recipes, models, cells, lineage, selections)
     for action in module.ACTIONS
 }
 _open_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()

@@ -8,11 +8,12 @@ from anndata import AnnData
 from iris_widgets.charts.palette import pathway_colours
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import column_names, groups_of, is_number
-from iris_widgets.data.counts import Counts, Rows, find_counts, matrix_names, source_of
+from iris_widgets.data.counts import Counts, find_counts, matrix_names, source_of
 from iris_widgets.data.labels import class_columns
 from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.data.screens import DEFAULT_KEY
 from iris_widgets.data.simulated import simulated_share
+from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError
 from iris_widgets.widgets.session import Session, State, memoised
 

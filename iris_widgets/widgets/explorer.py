@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
-from iris_widgets.data.saving import StrPath
 from iris_widgets.data.selection import Cells, select, selected
 from iris_widgets.errors import InputError, listed
-from iris_widgets.model.model import Model, load_model
+from iris_widgets.model.loading import ModelSource, load_model
+from iris_widgets.model.model import Model
 from iris_widgets.widgets.bridge import Panel
 from iris_widgets.widgets.panels.shell import STEPS
 from iris_widgets.widgets.script import script
@@ -32,10 +32,12 @@ class Explorer(Panel):
     screens
         Labelled cells to learn from. They may be `adata` itself, and are not changed otherwise.
     model
-        A trained model, or the folder of a saved one.
+        A trained model, or anything that `load_model` takes.
     """
 
-    def __init__(self, adata: AnnData, screens: AnnData | None = None, model: Model | StrPath | None = None) -> None:
+    def __init__(
+        self, adata: AnnData, screens: AnnData | None = None, model: Model | ModelSource | None = None
+    ) -> None:
         store.check_writable(adata)
         if screens is not None:
             check_anndata(screens)

@@ -12,6 +12,7 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.columns import cells_digest
 from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.data.selection import rules_of, selected
+from iris_widgets.model.loading import source_of
 from iris_widgets.model.model import saved_hash
 
 _DEFAULTS = {"seed": 0, "key_added": keys.PREFIX}
@@ -35,6 +36,8 @@ def _obtain(adata: AnnData, model: dict[str, Any], trained_here: bool, screens_n
     saved = model["path"] and saved_hash(model["path"]) in (None, model["hash"])
     if saved and not trained_here:
         return [f"model = iw.load_model({model['path']!r})"]
+    if "checkpoints" in model["provenance"]:
+        return [_call("model = iw.load_model", repr(source_of(model | {"path": None})))]
     arguments = dict(model["provenance"]["arguments"])
     pathways = {
         name: label if isinstance(label, str) else tuple(label) for name, label in arguments.pop("pathways").items()

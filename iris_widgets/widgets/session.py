@@ -33,6 +33,7 @@ class Session(Progress):
         self.model: Model | None = model or self._model_of_another_explorer()
         self.jobs: dict[str, Job] = {}
         self.notice: State | None = None
+        self.offered_checkpoints: list[State] = []
         self.step: str = self.choices.get("step") or self._first_step()
         self.script_open = False
         self.saved_to: Path | None = None

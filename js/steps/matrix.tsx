@@ -2,7 +2,7 @@
 import { count } from "../format";
 import { useAct, usePart } from "../kernel";
 import type { PathwayColumn, ScreenTable } from "../state";
-import { Badge, Message, PathwayName } from "../ui/controls";
+import { Badge, Message, PathwayName, Tick } from "../ui/controls";
 
 /** Null when the screens are not loaded, and the table cannot be changed. */
 type Edit = ((pathway: PathwayColumn) => void) | null;
@@ -34,15 +34,9 @@ export function Matrix({ table, onEdit }: { table: ScreenTable; onEdit: Edit }) 
             {screens.map(({ name, cells, ticked }, row) => (
               <tr key={name} class={ticked ? "" : "iw-unused"}>
                 <th scope="row">
-                  <label>
-                    <input
-                      type="checkbox"
-                      checked={ticked}
-                      disabled={!onEdit}
-                      onChange={(event) => act("tick_screen", { name, ticked: event.currentTarget.checked })}
-                    />
+                  <Tick ticked={ticked} disabled={!onEdit} onChange={(on) => act("tick_screen", { name, ticked: on })}>
                     <span>{name}</span>
-                  </label>
+                  </Tick>
                 </th>
                 <td class="iw-numeric">{count(cells)}</td>
                 {pathways.map((pathway) => (
@@ -83,15 +77,13 @@ function PathwayHeading({ pathway, onEdit }: { pathway: PathwayColumn; onEdit: E
   const source = stimulated.length ? `${column}: ${stimulated.join(", ")} / ${control.join(", ")}` : column;
   return (
     <th scope="col">
-      <label>
-        <input
-          type="checkbox"
-          checked={pathway.ticked}
-          disabled={!onEdit || !pathway.usable}
-          onChange={(event) => act("tick_pathway", { name, ticked: event.currentTarget.checked })}
-        />
+      <Tick
+        ticked={pathway.ticked}
+        disabled={!onEdit || !pathway.usable}
+        onChange={(ticked) => act("tick_pathway", { name, ticked })}
+      >
         <PathwayName name={name} />
-      </label>
+      </Tick>
       <button type="button" title={`Labels from ${source}`} disabled={!onEdit} onClick={() => onEdit?.(pathway)}>
         {pathway.cells ? <small>{source}</small> : <Badge>Which is stimulated?</Badge>}
       </button>

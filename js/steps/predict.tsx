@@ -4,6 +4,7 @@ import { useAct, usePart } from "../kernel";
 import type { Coverage } from "../state";
 import { Badge, Button, Facts, Message, PathForm, PathwayName } from "../ui/controls";
 import { JobStatus, useRunning } from "../ui/job";
+import { Checkpoints } from "./checkpoints";
 import { DataFacts } from "./data-facts";
 import { ModelPathways } from "./train";
 
@@ -25,13 +26,13 @@ export function Predict() {
 }
 
 function Calls() {
-  const { summary, loaded } = usePart("model");
+  const { summary, loaded, stored, offered } = usePart("model");
   const { coverage } = usePart("reports");
   const { data } = usePart("shell");
   const running = useRunning("predict");
   const act = useAct();
   const current = coverage?.modelHash === summary?.hash;
-  const usable = loaded || !!summary?.path;
+  const usable = loaded || stored;
   return (
     <section class="iw-box iw-method">
       <div class="iw-stack">
@@ -54,10 +55,11 @@ function Calls() {
         {coverage && !current && <Message kind="warning" text="The report and the views come from another model." />}
         <PathForm
           label={usable ? "Or use a saved model" : "Saved model"}
-          placeholder="folder of the model"
+          placeholder="folder of the model, or of scANVI checkpoints"
           button="Open model"
           onSubmit={(path) => act("load_model", { path })}
         />
+        {offered.length > 0 && <Checkpoints key={offered.map((c) => c.file).join()} offered={offered} />}
       </div>
       {coverage && <Matches coverage={coverage} />}
     </section>
@@ -65,6 +67,12 @@ function Calls() {
 }
 
 function Matches({ coverage }: { coverage: Coverage }) {
+  const act = useAct();
+  const { unfamiliar } = coverage;
+  function show(column: string) {
+    act("choose", { colour: `column:${column}` });
+    act("go", { step: "explore" });
+  }
   const matched = coverage.matches.reduce((sum, [, genes]) => sum + genes, 0);
   const rows = coverage.pathways.map(({ pathway, coverage, unreliable }) => ({
     pathway,
@@ -84,6 +92,13 @@ function Matches({ coverage }: { coverage: Coverage }) {
       )}
       {coverage.emptyCells > 0 && (
         <p class="iw-muted">No prediction for {plural(coverage.emptyCells, "empty cell")}.</p>
+      )}
+      {unfamiliar && (
+        <div class="iw-row">
+          <span>{plural(unfamiliar.cells, "cell")} unlike any in training: trust those calls less.</span>
+          <span class="iw-spacer" />
+          <Button onClick={() => show(unfamiliar.column)}>Show them</Button>
+        </div>
       )}
     </div>
   );

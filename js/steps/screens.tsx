@@ -8,10 +8,12 @@ import { JobStatus, useRunning } from "../ui/job";
 import { DataFacts } from "./data-facts";
 import { LabelForm } from "./label-form";
 import { Matrix } from "./matrix";
+import { PaperForm, RecipeMenu } from "./recipe";
 
 export function Screens() {
   const { table, columns } = usePart("screens");
   const { data } = usePart("shell");
+  const { paper } = usePart("recipe");
   const act = useAct();
   const [form, setForm] = useState<{ editing?: PathwayColumn } | null>(null);
   if (!table) {
@@ -60,6 +62,7 @@ export function Screens() {
           onDone={() => setForm(null)}
         />
       )}
+      {paper && <PaperForm paper={paper} pathways={table.pathways} />}
       <footer class="iw-footer">
         {columns ? (
           <>
@@ -68,6 +71,7 @@ export function Screens() {
                 Add a pathway
               </Button>
             )}
+            <RecipeMenu />
             <span class="iw-spacer" />
             <TrainButton table={table} />
           </>

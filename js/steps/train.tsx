@@ -9,7 +9,7 @@ import { JobStatus } from "../ui/job";
 import { TrainButton } from "./screens";
 
 export function Train() {
-  const { summary, loaded } = usePart("model");
+  const { summary, loaded, stored } = usePart("model");
   const { table, columns } = usePart("screens");
   const job = usePart("jobs").train;
   const act = useAct();
@@ -37,22 +37,20 @@ export function Train() {
       <>
         <div class="iw-pair">
           <ModelFacts summary={summary} />
-          <Loss losses={losses} last={losses.at(-1)?.[0] ?? 0} />
+          {losses.length > 0 && <Loss losses={losses} last={losses.at(-1)?.[0] ?? 0} />}
         </div>
         <footer class="iw-footer">
           {loaded && (
             <PathForm
-              label={summary.path ? "Model folder" : "The model is not saved yet. Folder:"}
+              label={stored ? "Model folder" : "The model is not saved yet. Folder:"}
               initial={summary.path ?? "iris_model"}
               button="Save model"
               onSubmit={(path) => act("save_model", { path })}
             />
           )}
-          {!loaded && !summary.path && (
-            <span class="iw-muted">This model was not saved. Its predictions are kept.</span>
-          )}
+          {!loaded && !stored && <span class="iw-muted">This model was not saved. Its predictions are kept.</span>}
           <span class="iw-spacer" />
-          {loaded || summary.path ? (
+          {loaded || stored ? (
             <Button primary onClick={() => act("predict")}>
               Predict
             </Button>
@@ -85,7 +83,10 @@ function ModelFacts({ summary }: { summary: ModelSummary }) {
   const { provenance } = summary;
   return (
     <section class="iw-box">
-      <h4>Trained model {summary.simulated && <Badge>simulated</Badge>}</h4>
+      <h4>
+        {"device" in provenance ? "Trained model" : "scANVI checkpoints"}{" "}
+        {summary.simulated && <Badge>simulated</Badge>}
+      </h4>
       <ModelPathways summary={summary} />
       <Facts
         facts={{
@@ -95,11 +96,15 @@ function ModelFacts({ summary }: { summary: ModelSummary }) {
         }}
       />
       <Facts
-        facts={{
-          "Ran on": provenance.device,
-          Took: duration(provenance.seconds),
-          Date: provenance.created.slice(0, 10),
-        }}
+        facts={
+          "device" in provenance
+            ? {
+                "Ran on": provenance.device,
+                Took: duration(provenance.seconds),
+                Date: provenance.created.slice(0, 10),
+              }
+            : { "Written by": `scvi-tools ${provenance.scvi_tools.join(", ")}` }
+        }
       />
       <Facts facts={{ Screens: provenance.screens.join(", ") }} />
     </section>
@@ -111,7 +116,7 @@ function Loss({ losses, last }: { losses: [number, number][]; last: number }) {
   return (
     <section class="iw-box iw-loss">
       <h4>
-        Loss <span class="iw-muted">per cell, by training step</span>
+        Loss <span class="iw-muted">per cell, as training goes on</span>
       </h4>
       <Chart name="loss" label="Training loss" tables={tables} />
     </section>

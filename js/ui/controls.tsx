@@ -113,6 +113,55 @@ export function TextField({ label, titled, value, placeholder, onInput }: TextPr
   );
 }
 
+interface NumberProps {
+  label: string;
+  titled?: boolean;
+  value: number;
+  most: number;
+  onChange: (value: number) => void;
+}
+
+/** A whole number from 1 to `most`. Anything else is brought into that range. */
+export function NumberField({ label, titled, value, most, onChange }: NumberProps) {
+  const [text, setText] = useState(String(value));
+  useEffect(() => setText(String(value)), [value]);
+  function settle(typed: string) {
+    const number = typed ? Math.min(Math.max(Math.round(Number(typed)), 1), most) : value;
+    setText(String(number));
+    onChange(number);
+  }
+  return (
+    <label class="iw-field iw-number">
+      {titled && <span>{label}</span>}
+      <input
+        type="number"
+        aria-label={label}
+        min={1}
+        max={most}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onChange={(event) => settle(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+interface TickProps {
+  children: ComponentChildren;
+  ticked: boolean;
+  disabled?: boolean;
+  onChange: (ticked: boolean) => void;
+}
+
+export function Tick({ children, ticked, disabled, onChange }: TickProps) {
+  return (
+    <label class="iw-tick">
+      <input type="checkbox" checked={ticked} disabled={disabled} onChange={(e) => onChange(e.currentTarget.checked)} />
+      {children}
+    </label>
+  );
+}
+
 export function Form(props: { children: ComponentChildren; class?: string; onSubmit: () => void }) {
   return (
     <form

@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 
 import iris_widgets as iw
 from iris_widgets.model.cells import TrainingCells
-from iris_widgets.model.cvae import negative_binomial
+from iris_widgets.model.fast.cvae import negative_binomial
+from iris_widgets.model.fast.linear import with_linear_path
 from iris_widgets.model.inference import InputTransform, Layer, Network
-from iris_widgets.model.linear import with_linear_path
 
 
 def test_the_likelihood_is_scipys_negative_binomial():
@@ -30,7 +30,7 @@ def test_unmeasured_genes_take_their_conditional_mean():
 
 def test_a_screen_with_one_class_is_no_evidence_unless_all_are_like_it():
     def contrasts(labels):
-        cells = TrainingCells(sparse.csr_array((4, 1)), np.array(labels, "i1")[:, None], np.array([0, 0, 1, 1]))
+        cells = TrainingCells(sparse.csr_array((4, 1)), np.array(labels, "i1")[:, None], np.arange(4) // 2, None)
         return cells.contrasts().ravel().tolist()
 
     assert contrasts([1, 0, 1, 1]) == [0.5, -0.5, 0, 0]
@@ -44,7 +44,7 @@ def test_screens_in_which_a_pathway_is_unlabelled_do_not_move_its_threshold():
     counts = rng.poisson(np.exp(0.25 * on @ np.repeat(np.eye(2, 5), 40, axis=1))).astype("f4")
     labels = on.astype("i1")
     labels[2000:, 0] = -1
-    cells = TrainingCells(sparse.csr_array(counts), labels, np.arange(4000) // 2000)
+    cells = TrainingCells(sparse.csr_array(counts), labels, np.arange(4000) // 2000, None)
     silent = Network((Layer(np.zeros((200, 2), "f4"), np.zeros(2, "f4"), "none"),), ("A", "B"))
     (layer,) = with_linear_path(silent, cells, 200, rng)[1].layers
     logits = np.log1p(200 * counts / counts.sum(1, keepdims=True)) @ layer.weight + layer.bias

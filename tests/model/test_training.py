@@ -7,8 +7,8 @@ import torch
 from sklearn.metrics import f1_score
 
 import iris_widgets as iw
-from iris_widgets.model import fit
 from iris_widgets.model.devices import resolve_device
+from iris_widgets.model.fast import fit
 
 
 def test_held_out_real_cells_are_called(cells, predicted):
@@ -149,5 +149,5 @@ def test_a_gpu_trains_and_predicts_as_the_cpu_does(screen, cells):
 
 
 def test_the_training_core_needs_no_anndata():
-    code = "import sys, iris_widgets.model.fit, iris_widgets.model.forward; print('anndata' in sys.modules)"
+    code = "import sys, iris_widgets.model.fast.recipe; print('anndata' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

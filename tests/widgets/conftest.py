@@ -34,7 +34,7 @@ class Page:
 @pytest.fixture
 def open_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("iris_widgets.model.fit.default_steps", lambda _cells: 20)
+    monkeypatch.setattr("iris_widgets.model.fast.fit.default_steps", lambda _cells: 20)
     pages = []
 
     def open_(*arguments, **options):

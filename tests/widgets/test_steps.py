@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import iris_widgets as iw
-from iris_widgets.model import fit
+from iris_widgets.model.fast import fit
 
 
 def pathway(page, name):

@@ -1,16 +1,20 @@
 """Steps 2 and 3: train, save or load a model, and predict or score with it."""
 
+from pathlib import Path
+
 from iris_widgets.data import keys, store
 from iris_widgets.data.genes import UNMEASURED
 from iris_widgets.errors import InputError
+from iris_widgets.model import loading, training
 from iris_widgets.model import model as files
 from iris_widgets.model import prediction as predicting
-from iris_widgets.model import training
+from iris_widgets.model.loading import source_of
 from iris_widgets.model.model import Model
+from iris_widgets.model.paper.checkpoint import read_checkpoint
 from iris_widgets.signatures.response import response_scores
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
-from iris_widgets.widgets.panels import screens
+from iris_widgets.widgets.panels import recipes, screens
 from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
@@ -19,9 +23,13 @@ _LISTED_GENES = 12
 
 def model(session: Session) -> State:
     """Describe the model in hand, or else the last one that these cells knew."""
-    if session.model:
-        return {"summary": session.model.summary(), "loaded": True}
-    return {"summary": session.last_model, "loaded": False}
+    summary = session.model.summary() if session.model else session.last_model
+    return {
+        "summary": summary,
+        "loaded": bool(session.model),
+        "stored": bool(summary and source_of(summary)),
+        "offered": session.offered_checkpoints,
+    }
 
 
 def reports(session: Session) -> State:
@@ -38,9 +46,11 @@ def _reports(session: Session, key: str) -> State:
         return {"coverage": None, "scores": scores}
     genes = record.tables["genes"]
     absent = genes[genes["how"] == UNMEASURED].nlargest(_LISTED_GENES, "importance")
+    far = record.params.get("unfamiliar_cells")
     coverage = {
         "modelHash": record.params["model"]["hash"],
         "emptyCells": record.params["empty_cells"],
+        "unfamiliar": {"cells": far, "column": keys.unfamiliar(record.params["key_added"])} if far else None,
         "genes": len(genes),
         "matches": [[str(how), int(n)] for how, n in genes["how"][genes["how"] != UNMEASURED].value_counts().items()],
         "absent": absent["gene"].tolist(),
@@ -58,6 +68,7 @@ def train(session: Session) -> None:
         raise InputError("Tick at least one screen and one pathway in step 1.")
     data, key, layer = screens.loaded_screens(session), screens.screen_key(session), screens.screen_layer(session)
     query_layer = catalogue.chosen_layer(session)
+    paper = recipes.chosen_settings(session)
 
     def work(job: Job) -> None:
         trained = training.train(
@@ -69,11 +80,13 @@ def train(session: Session) -> None:
             layer=layer,
             query_layer=query_layer,
             progress=job,
+            **(paper.arguments(pathways) if paper else {}),
         )
         _adopt(session, trained, table, job)
 
     session.step = "train"  # not stored yet, so that a cancel leaves the AnnData as it was
-    session.start("train", work, imports=("torch", "torch._dynamo"))  # the optimiser loads the latter
+    recipe = f"iris_widgets.model.{'paper' if paper else 'fast'}.recipe"
+    session.start("train", work, imports=(recipe, "torch._dynamo"))  # the optimiser loads the latter
 
 
 def save_model(session: Session, path: str, replace: bool = False) -> None:
@@ -87,15 +100,35 @@ def save_model(session: Session, path: str, replace: bool = False) -> None:
     session.tell("success", f"Saved the model to {folder}")
 
 
-def load_model(session: Session, path: str, replace: bool = False) -> None:
-    """Take a saved model in hand, but ask before that loses one that was never saved."""
-    opened = files.load_model(typed_path(path))
-    if session.model and not session.model.path and not replace:
+def load_model(session: Session, path: str | list[str], replace: bool = False) -> None:
+    """Take a saved model or scANVI checkpoints in hand, but ask before that loses a model that was never saved.
+
+    A folder of several checkpoints is only listed, for the user to choose from.
+    """
+    if isinstance(path, str) and len(found := loading.checkpoints_in(folder := typed_path(path))) > 1:
+        session.offered_checkpoints = [_offer(file, folder) for file in found]
+        return
+    opened = loading.load_model(typed_path(path) if isinstance(path, str) else path)
+    if session.model and not source_of(session.model.summary()) and not replace:
         text = "The model in hand has not been saved. Save it in step 2, or discard it."
         session.ask(text, "Discard it", load_model, path=path, replace=True)
         return
     _adopt(session, opened, None, session)
+    withdraw_offer(session)
     session.jobs.pop("predict", None)
+
+
+def withdraw_offer(session: Session) -> None:
+    """Close the list of checkpoints."""
+    session.offered_checkpoints = []
+
+
+def _offer(file: Path, folder: Path) -> State:
+    try:
+        pathway, note = read_checkpoint(file).pathway.name, str(file.relative_to(folder)).removesuffix("/model.pt")
+    except InputError as error:
+        return {"file": str(file), "pathway": None, "note": str(error)}
+    return {"file": str(file), "pathway": pathway, "note": note}
 
 
 def predict(session: Session) -> None:
@@ -133,14 +166,16 @@ def _model_in_hand(session: Session) -> Model:
     """Return the model, reading it from its last path if this is the first step to need it."""
     if session.model is None:
         summary = session.last_model
-        if not summary or not summary["path"]:
+        if not summary or not (source := source_of(summary)):
             raise InputError("There is no model in hand. Train one, or open a saved one.")
-        found = files.load_model(summary["path"])
+        found = loading.load_model(source)
         if found.hash != summary["hash"]:
-            raise InputError(f"{summary['path']} now holds another model. Open it to use it all the same.")
+            raise InputError(
+                f"{summary['path'] or 'The scANVI folder'} now holds another model. Open it to use it all the same."
+            )
         session.model = found
     return session.model
 
 
 PARTS: tuple[Part, ...] = (model, reports)
-ACTIONS = (train, save_model, load_model, predict, score)
+ACTIONS = (train, save_model, load_model, withdraw_offer, predict, score)

@@ -19,11 +19,11 @@ def screens(session: Session) -> State:
     if session.screens is None:
         record = store.read(session.adata, keys.MODEL_RECORD)
         return {"table": record.params["table"] if record else None, "columns": None}
-    columns = [
+    described = [
         {"name": name, "values": [[value, usual_meaning(value)] for value in values]}
-        for name, values in _columns(session).items()
+        for name, values in columns(session).items()
     ]
-    return {"table": table(session), "columns": columns}
+    return {"table": table(session), "columns": described}
 
 
 def table(session: Session) -> State:
@@ -75,8 +75,7 @@ def loaded_screens(session: Session) -> AnnData:
 
 def screen_key(session: Session) -> str | None:
     """Return the column that names the screens."""
-    columns = _columns(session)
-    return next((key for key in (session.choices.get("screen_key"), DEFAULT_KEY) if key in columns), None)
+    return next((key for key in (session.choices.get("screen_key"), DEFAULT_KEY) if key in columns(session)), None)
 
 
 def screen_layer(session: Session) -> str | None:
@@ -90,11 +89,12 @@ def chosen_labels(session: Session) -> dict[str, Label]:
     stored = session.choices.get("labels", {})
     named = {name: Label(column, tuple(on), tuple(off)) for name, (column, on, off) in stored.items()}
     labels = class_columns(loaded_screens(session)) | named
-    return {name: label for name, label in labels.items() if label.column in _columns(session)}
+    return {name: label for name, label in labels.items() if label.column in columns(session)}
 
 
 @memoised
-def _columns(session: Session) -> dict[str, list[str]]:
+def columns(session: Session) -> dict[str, list[str]]:
+    """List the grouping columns of the screens."""
     return catalogue.group_columns(loaded_screens(session), MOST_SCREENS)
 
 

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from iris_widgets.model.features import DEPTH
 from iris_widgets.model.inference import InputTransform, Layer
 
 HIDDEN = 64
@@ -24,7 +25,7 @@ class Cvae(nn.Module):
 
     def __init__(self, transform: InputTransform, batches: int, pathways: int, generator: torch.Generator) -> None:
         super().__init__()
-        self._generator, self._depth, device = generator, transform.depth, generator.device
+        self._generator, device = generator, generator.device
         genes = len(transform.mean)
         self._mean = torch.as_tensor(transform.mean, device=device)
         self.gene_weights = nn.Parameter(0.5 * genes**-0.5 * self._normal(genes, HIDDEN))
@@ -77,7 +78,7 @@ class Cvae(nn.Module):
         # Uniform for every count, and independent for any two, at a fraction of the random draws.
         dither = (self._uniform(len(counts), 1) + self._uniform(len(seen))).frac_()
         drawn = dither.addcmul_(counts.index_select(1, seen), capture.mul_(kept)).floor_()
-        values = (drawn * (self._depth / (depth * kept)) + 1).log_() - self._mean[seen]
+        values = (drawn * (DEPTH / (depth * kept)) + 1).log_() - self._mean[seen]
         return 2 * values @ self.gene_weights.index_select(0, seen) + self.hidden_bias
 
     def _linear(self, inputs: int, outputs: int) -> nn.Linear:

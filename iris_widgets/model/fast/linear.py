@@ -7,10 +7,11 @@ gradient descent does. A strong one is limited by how it transfers, which the ne
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
 from iris_widgets.model.cells import TrainingCells
-from iris_widgets.model.inference import Floats, Layer, Network
+from iris_widgets.model.inference import Doubles, Floats, Layer, Network
 
 MOST_SAY = 0.7
 FAINT, STRONG = 3.0, 5.0
@@ -21,10 +22,10 @@ _FACTORED_CELLS = 3000
 
 
 def with_linear_path(
-    network: Network, cells: TrainingCells, depth: float, rng: np.random.Generator
+    network: Network, labelled: TrainingCells, depth: float, rng: np.random.Generator
 ) -> tuple[Network, ...]:
     """Return networks whose logits sum to a blend of `network` and the discriminant."""
-    linear, separation = _discriminant(cells.take(np.flatnonzero(cells.labelled)), depth, rng)
+    linear, separation = discriminant(labelled, depth, rng)
     say = (MOST_SAY * np.clip((STRONG - separation) / (STRONG - FAINT), 0, 1)).astype(np.float32)
     if not say.any():
         return (network,)
@@ -36,11 +37,21 @@ def _scaled(network: Network, factors: Floats) -> Network:
     return replace(network, layers=(*others, replace(last, weight=last.weight * factors, bias=last.bias * factors)))
 
 
-def _discriminant(cells: TrainingCells, depth: float, rng: np.random.Generator) -> tuple[Layer, Floats]:
+def effects(values: csr_array, contrasts: Floats) -> tuple[Doubles, Doubles]:
+    """Regress every gene on all labels at once. Return the effects, and their variance for a gene of variance 1."""
+    uncertainty = np.linalg.pinv(contrasts.T.astype(np.float64) @ contrasts, rcond=1e-4, hermitian=True)
+    return (values.T @ contrasts) @ uncertainty, np.diag(uncertainty)
+
+
+def shrunk(effect: Doubles, variance: Doubles) -> Doubles:
+    """Most genes do not respond, so shrink each effect by its uncertainty."""
+    return np.asarray(effect * np.clip(1 - 2 * variance / (effect**2 + 1e-12), 0, 1))
+
+
+def discriminant(cells: TrainingCells, depth: float, rng: np.random.Generator) -> tuple[Layer, Floats]:
     """Return the layer that gives log odds, and how far apart it puts each pathway's classes."""
     values, contrasts = log_scaled(cells.counts, depth), cells.contrasts()
-    uncertainty = np.linalg.pinv(contrasts.T.astype(np.float64) @ contrasts, rcond=1e-4, hermitian=True)
-    effect = (values.T @ contrasts) @ uncertainty
+    effect, uncertainty = effects(values, contrasts)
 
     rows = some_rows(np.arange(len(contrasts)), _FACTORED_CELLS, rng)
     residual = values[rows].toarray() - (contrasts[rows] @ effect.T).astype(np.float32)
@@ -49,12 +60,11 @@ def _discriminant(cells: TrainingCells, depth: float, rng: np.random.Generator) 
     spread = np.sqrt(residual.var(0) + 0.01)[:, None]
     axes, factor_spread = principal_axes(residual / spread.T, _FACTORS, rng)
 
-    # Most genes do not respond: shrink each effect by its standard error. Then discount the
-    # directions in which cells vary anyway, and make each pathway's weights blind to the others.
-    shrunk = effect * np.clip(1 - 2 * spread**2 * np.diag(uncertainty) / (effect**2 + 1e-12), 0, 1)
+    # Discount the directions in which cells vary anyway, and make each pathway's weights blind to the others.
+    likely = shrunk(effect, spread**2 * uncertainty)
     discount = 1 - 1 / np.maximum(factor_spread**2, 1)
-    weight = (shrunk / spread - axes @ (discount[:, None] * (axes.T @ (shrunk / spread)))) / spread
-    weight = weight @ np.linalg.pinv(shrunk.T @ weight, rcond=1e-4)
+    weight = (likely / spread - axes @ (discount[:, None] * (axes.T @ (likely / spread)))) / spread
+    weight = weight @ np.linalg.pinv(likely.T @ weight, rcond=1e-4)
 
     gap, variance = (effect * weight).sum(0), (residual @ weight).var(0) + 1e-9
     known = (cells.labels >= 0).astype(np.float32)

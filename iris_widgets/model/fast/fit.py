@@ -1,6 +1,7 @@
 """The training loop. It needs only torch, NumPy and SciPy."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +11,16 @@ from scipy.sparse import csr_array
 from torch.nn import functional
 
 from iris_widgets.model.cells import TrainingCells
-from iris_widgets.model.cvae import GENE_PARTS, Cvae
-from iris_widgets.model.inference import InputTransform, Layer
+from iris_widgets.model.devices import room_for_data
+from iris_widgets.model.fast.cvae import GENE_PARTS, Cvae
+from iris_widgets.model.inference import Floats, InputTransform, Layer
 from iris_widgets.progress import Progress
 
 MINIBATCH = 256
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 1.0
 CLASSIFIER_WEIGHT = 50.0
-_MOST_DEPTH = 50_000  # below the largest float16
+_MOST_DEPTH = 50_000  # deeper cells are scaled down, or they would outweigh the others
 
 
 @dataclass(frozen=True)
@@ -35,27 +37,31 @@ def default_steps(cells: int) -> int:
 
 
 def fit(
-    cells: TrainingCells, transform: InputTransform, steps: int, seed: int, device: torch.device, progress: Progress
+    cells: TrainingCells,
+    targets: Floats,
+    weights: Floats,
+    transform: InputTransform,
+    steps: int,
+    seed: int,
+    device: torch.device,
+    progress: Progress,
 ) -> Fit:
-    """Train the autoencoder on all cells and the heads on the labelled ones, jointly. No cell may be empty."""
+    """Train the autoencoder on all cells and the heads on the weighted cells-by-pathways `targets`, jointly."""
     network = Cvae(
         transform, int(cells.batch.max()) + 1, cells.labels.shape[1], torch.Generator(device).manual_seed(seed)
     )
     others = [parameter for parameter in network.parameters() if parameter is not network.gene_weights]
     groups = [{"params": [network.gene_weights], "weight_decay": WEIGHT_DECAY}, {"params": others, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
-    counts = _resident(cells.counts, device, progress)
     order = _minibatch_rows(cells.labelled, steps, np.random.default_rng(seed))
-    batch, labels, weights, minibatches = (
-        torch.as_tensor(array, device=device)
-        for array in (cells.batch, cells.labels.clip(min=0).astype(np.float32), cells.label_weights(), order)
-    )
+    annotations = (torch.as_tensor(array[order], device=device) for array in (cells.batch, targets, weights))
+    minibatches = zip(_minibatches(cells.counts, order, device), *annotations, strict=True)
 
     losses: list[tuple[int, float]] = []
     recent: list[torch.Tensor] = []
-    for step, rows in enumerate(minibatches, start=1):
-        bound, logits = network(counts.index_select(0, rows).float(), batch[rows], step % GENE_PARTS)
-        error = functional.binary_cross_entropy_with_logits(logits, labels[rows], weights[rows], reduction="none")
+    for step, (counts, batch, target, weight) in enumerate(minibatches, start=1):
+        bound, logits = network(counts, batch, step % GENE_PARTS)
+        error = functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="none")
         loss = (bound + CLASSIFIER_WEIGHT * error.sum(1)).mean()
         for group in optimiser.param_groups:
             group["lr"] = LEARNING_RATE * min(step / 20, 1, 2 * (1 - (step - 1) / steps))
@@ -80,14 +86,21 @@ def fit(
     return Fit(layers, losses)
 
 
-def _resident(counts: csr_array, device: torch.device, progress: Progress) -> torch.Tensor:
-    """Move the counts to the device once, at two bytes each. Very deep cells are scaled down to fit."""
-    resident = torch.empty(counts.shape, dtype=torch.float16, device=device)
-    for start in range(0, counts.shape[0], 4096):
-        block = torch.from_numpy(counts[start : start + 4096].toarray())
-        resident[start : start + 4096] = block * (_MOST_DEPTH / block.sum(1, keepdim=True)).clamp(max=1)
-        progress.advance(0)
-    return resident
+def _minibatches(counts: csr_array, order: NDArray[np.int64], device: torch.device) -> Iterator[torch.Tensor]:
+    """Yield dense counts on the device. They move there once if there is room, and otherwise stream."""
+
+    def dense(rows: NDArray[np.int64] | slice) -> torch.Tensor:
+        block = torch.from_numpy(counts[rows].toarray()).to(device)
+        return block.mul_((_MOST_DEPTH / block.sum(1, keepdim=True)).clamp(max=1))
+
+    if 4 * math.prod(counts.shape) > room_for_data(device):
+        yield from map(dense, order)
+        return
+    resident = torch.empty(counts.shape, device=device)
+    for start in range(0, len(resident), 2048):
+        resident[start : start + 2048] = dense(slice(start, start + 2048))
+    for rows in torch.as_tensor(order, device=device):
+        yield resident.index_select(0, rows)
 
 
 def _minibatch_rows(labelled: NDArray[np.bool_], steps: int, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -1,0 +1,87 @@
+"""Give the query's cells provisional labels, from which the network then learns as from a screen.
+
+The screens say roughly in which direction a response lies. If the query's cells differ in their
+response, that is one of the main ways in which they vary, and shows the response as these cells
+make it. The threshold comes from the shape of the cells' distribution and from its level.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
+from iris_widgets.model.cells import TrainingCells
+from iris_widgets.model.fast.levels import Yardstick
+from iris_widgets.model.fast.linear import discriminant
+from iris_widgets.model.fast.mixture import fit_mixture
+from iris_widgets.model.inference import Doubles, Floats
+from iris_widgets.progress import Progress
+
+_COMPONENTS = 40
+_FACTORED_CELLS = 6000
+_ROUNDS = 4
+_LEAST_COSINE = 0.85
+"""Turned further than this from the screens' direction, an axis has found a cell type and not a response."""
+
+
+def provisional_labels(
+    labelled: TrainingCells, queries: list[csr_array], depth: float, rng: np.random.Generator, progress: Progress
+) -> list[Floats]:
+    """Return, for each query, the cells-by-pathways probabilities of being stimulated."""
+    weight = discriminant(labelled, depth, rng)[0].weight
+    known = log_scaled(labelled.counts, depth) @ weight
+    off, on = (np.ma.array(known, mask=labelled.labels != label) for label in (0, 1))
+    zero, unit = np.asarray(off.mean(0)), np.maximum(np.asarray(on.mean(0) - off.mean(0)), 1e-6)
+    variation = np.clip(np.sqrt(np.maximum(np.asarray(on.var(0) - off.var(0)), 0)) / unit, 0.3, 0.6)
+    yardstick = Yardstick(labelled, depth)
+
+    labels = []
+    for query in queries:
+        progress.advance(0)
+        values = log_scaled(query, depth)
+        scores, readings, components = (
+            (values @ weight - zero) / unit,
+            yardstick.reading(query),
+            _components(values, rng),
+        )
+        columns = zip(scores.T, readings.T, variation.tolist(), strict=True)
+        labels.append(np.column_stack([_label(components, *column) for column in columns]).astype(np.float32))
+    return labels
+
+
+def _components(values: csr_array, rng: np.random.Generator) -> Doubles:
+    """Return the cells' principal components, as orthonormal columns."""
+    sample = values[some_rows(np.arange(values.shape[0]), _FACTORED_CELLS, rng)].toarray()
+    spread = np.sqrt(sample.var(0) + 0.01)
+    sample -= sample.mean(0)
+    sample /= spread
+    components = values @ (principal_axes(sample, _COMPONENTS, rng)[0] / spread[:, None])
+    return np.linalg.qr(components - components.mean(0, dtype=np.float64))[0]
+
+
+def _label(components: Doubles, score: Doubles, reading: Doubles, variation: float) -> Doubles:
+    """Label the cells for one pathway, from the discriminant's `score` and the yardstick's `reading`."""
+    centred = score - score.mean()
+    first = components.T @ centred
+    length = max(float(np.linalg.norm(first)), 1e-9)
+    # A response that is too faint to make a component of its own is in what the components leave.
+    unexplained = 1 - length**2 / max(float(centred @ centred), length**2)
+    remainder = 0.7 * unexplained * (centred - components @ first)
+
+    axis, mixture = first, None
+    for turn in range(_ROUNDS):
+        position = components @ axis + remainder
+        scale = float(np.clip(reading @ position / (position @ position + 1e-9), 0.3, 1))
+        # Two measures of the mean response. The more they disagree, the less either is believed.
+        levels = np.array([reading.mean(), scale * score.mean()])
+        response = levels @ [0.7, 0.3] + scale * position
+        doubt = float(np.hypot(0.1, np.ptp(levels) / 2))
+        mixture = fit_mixture(response, doubt, variation, mixture if 0 < turn < _ROUNDS - 1 else None)
+        probability, strength = mixture.posterior(response)
+        turned = _unit(_unit(components.T @ strength) + 0.15 * first / length)
+        if turned @ first / length > _LEAST_COSINE:
+            axis = length * turned
+    return probability
+
+
+def _unit(vector: Doubles) -> Doubles:
+    return np.asarray(vector / (np.linalg.norm(vector) + 1e-12))

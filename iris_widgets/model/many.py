@@ -1,0 +1,82 @@
+"""Train many models, one after another or on a Dask cluster."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from anndata import AnnData
+
+from iris_widgets.cluster import check_client, distribute
+from iris_widgets.data.columns import check_anndata
+from iris_widgets.errors import InputError, listed
+from iris_widgets.model.model import Model
+from iris_widgets.model.training import train
+from iris_widgets.progress import Progress, reporting
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_OPTIONS = [name for name in inspect.signature(train).parameters if name not in ("screens", "progress")]
+
+
+def train_many(
+    screens: AnnData,
+    runs: Iterable[Mapping[str, Any]],
+    *,
+    client: "Client | None" = None,
+    progress: bool | Progress = True,
+    **common: Any,
+) -> list[Model]:
+    """Train one model for each of `runs`, and return them in that order.
+
+    Parameters
+    ----------
+    runs
+        Arguments of `train` for each model, as in `[{"seed": 0}, {"seed": 1}]`.
+    client
+        A `dask.distributed` client, whose workers then train. The fits of a worker that dies are run again.
+    common
+        Arguments of `train` for all of the models.
+    """
+    check_client(client)
+    runs = list(runs)
+    if not all(isinstance(run, Mapping) for run in runs):
+        raise InputError('runs must be a list of arguments of iw.train, as in [{"seed": 0}, {"seed": 1}].')
+    calls = [{**common, **run, "screens": screens} for run in runs]
+    if unknown := {name for run in (common, *runs) for name in run} - set(_OPTIONS):
+        raise InputError(f"A run cannot set {listed(sorted(unknown))}. Choose from {listed(_OPTIONS, 20)}.")
+    for adata in (call[name] for call in calls for name in ("screens", "query") if call.get(name) is not None):
+        check_anndata(adata)
+        if client is not None and adata.isbacked:
+            raise InputError("A backed file cannot be sent to workers. Open it with anndata.experimental.read_lazy.")
+
+    with reporting(progress) as reporter:
+        reporter.stage("Training models", len(calls))
+        tasks = [(number,) for number in range(len(calls))]
+        finished = (
+            distribute(_train, calls, tasks, client, reporter)
+            if client is not None
+            else ((number, _train(calls, number)) for (number,) in tasks)
+        )
+        results = {}
+        for number, result in finished:
+            results[number] = result
+            reporter.advance()
+        for message in dict.fromkeys(message for _, warnings in results.values() for message in warnings):
+            reporter.warn(message)
+    return [results[number][0] for number in range(len(calls))]
+
+
+class _Listener(Progress):
+    """Keeps warnings, which would otherwise end in a worker's log."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+
+def _train(calls: list[dict[str, Any]], number: int) -> tuple[Model, list[str]]:
+    listener = _Listener()
+    return train(**calls[number], progress=listener), listener.warnings
