@@ -1,7 +1,7 @@
 """Run tasks here, or on the workers of a `dask.distributed` client."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -36,7 +36,6 @@ def distribute(
     generator of large ones is never held whole.
     """
     import dask
-    from distributed import wait
 
     def submit(work: Any) -> Any:
         # Unlike scattered data, what is in the graph survives its worker, which is worth the large graph.
@@ -47,14 +46,14 @@ def distribute(
     waiting, running = enumerate(tasks), dict[Any, int]()
     try:
         while True:
-            room = 2 * max(sum(client.nthreads().values()), 1) - len(running)
+            room = 3 * max(sum(client.nthreads().values()), 1) - len(running)
             for number, task in islice(waiting, max(room, 0)):
                 running[submit(dask.delayed(function)(common, *task))] = number
             if not running:
                 return
-            with suppress(TimeoutError):
-                for future in wait(list(running), timeout=0.25, return_when="FIRST_COMPLETED").done:
-                    yield running.pop(future), future.result()
+            time.sleep(0.03)  # and not a blocking wait, so that the reporter can stop the work
+            for future in [future for future in running if future.done()]:
+                yield running.pop(future), future.result()
             progress.advance(0)
     finally:
         client.cancel([*running, common])

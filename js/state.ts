@@ -91,13 +91,11 @@ export interface ModelSummary {
   path: string | null;
   genes: number;
   simulated: boolean;
-  pathways: { name: string; stimulated: number; control: number; unreliable: string | null }[];
+  pathways: { name: string; unreliable: string | null }[];
   provenance: {
     screens: string[];
-    labelled_cells: number;
-    unlabelled_cells: number;
     losses: [step: number, loss: number][];
-  } & ({ device: string; seconds: number; created: string } | { scvi_tools: string[] });
+  } & ({ labelled_cells: number; unlabelled_cells: number; device: string; seconds: number; created: string } | { cells: number; scvi_tools: string[] });
 }
 
 export interface Coverage {

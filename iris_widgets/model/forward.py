@@ -88,4 +88,4 @@ class Predictor:
         if not (self._familiarity and self._profiles):
             return probabilities, np.zeros(len(totals), bool)
         fits = self._profiles.first((genes, starts, torch.as_tensor(counts.data, device=self.device))).cpu().numpy()
-        return probabilities, self._familiarity.unfamiliar(fits, totals)
+        return probabilities, (self._familiarity.distances(counts, fits) > self._familiarity.limit) & (totals > 0)

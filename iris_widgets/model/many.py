@@ -45,10 +45,10 @@ def train_many(
     calls = [{**common, **run, "screens": screens} for run in runs]
     if unknown := {name for run in (common, *runs) for name in run} - set(_OPTIONS):
         raise InputError(f"A run cannot set {listed(sorted(unknown))}. Choose from {listed(_OPTIONS, 20)}.")
-    for adata in (call[name] for call in calls for name in ("screens", "query") if call.get(name) is not None):
-        check_anndata(adata)
-        if client is not None and adata.isbacked:
-            raise InputError("A backed file cannot be sent to workers. Open it with anndata.experimental.read_lazy.")
+    if client is not None:
+        data = {id(value): value for call in calls for value in call.values() if isinstance(value, AnnData)}
+        sent = {key: _for_workers(adata) for key, adata in data.items()}
+        calls = [{name: sent.get(id(value), value) for name, value in call.items()} for call in calls]
 
     with reporting(progress) as reporter:
         reporter.stage("Training models", len(calls))
@@ -65,6 +65,15 @@ def train_many(
         for message in dict.fromkeys(message for _, warnings in results.values() for message in warnings):
             reporter.warn(message)
     return [results[number][0] for number in range(len(calls))]
+
+
+def _for_workers(adata: AnnData) -> AnnData:
+    """Keep what training reads, without copying it, and leave open files behind."""
+    check_anndata(adata)
+    if adata.isbacked:
+        raise InputError("A backed file cannot be sent to workers. Open it with anndata.experimental.read_lazy.")
+    raw = None if adata.raw is None else {"X": adata.raw.X, "var": adata.raw.var}
+    return AnnData(adata.X, adata.obs, adata.var, layers=dict(adata.layers), raw=raw)
 
 
 class _Listener(Progress):

@@ -27,11 +27,14 @@ _INPUT_TENSORS = ("share", "mean", "loadings", "noise")
 
 @dataclass(frozen=True)
 class Pathway:
-    """A pathway, the cells that it was learned from, and why it is `unreliable`, if it is."""
+    """A pathway, the cells that it was learned from, and why it is `unreliable`, if it is.
+
+    The numbers are None for a checkpoint that does not hold them.
+    """
 
     name: str
-    stimulated: int
-    control: int
+    stimulated: int | None
+    control: int | None
     unreliable: str | None = None
 
 

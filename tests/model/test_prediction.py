@@ -77,7 +77,11 @@ def test_coverage_is_judged_by_importance_not_by_number(cells, model):
 def test_a_new_prediction_replaces_the_whole_of_the_last(screen, predicted):
     iw.predict(screen, iw.train(screen, {"Old": "IFN_class"}, steps=2))
     predicted(screen)
-    assert sorted(column for column in screen.obs if column.startswith("iris")) == ["iris_IFN", "iris_code", "iris_unfamiliar"]
+    assert sorted(column for column in screen.obs if column.startswith("iris")) == [
+        "iris_IFN",
+        "iris_code",
+        "iris_unfamiliar",
+    ]
 
 
 @pytest.mark.parametrize("uns_merge", [None, "same"])
@@ -86,7 +90,11 @@ def test_a_prediction_is_replaced_whole_after_a_concat_too(screen, cells, predic
         iw.predict(part, iw.train(screen, {"Old one": "IFN_class"}, steps=2, seed=seed))
     joined = anndata.concat([screen, cells], uns_merge=uns_merge)
     predicted(joined)
-    assert sorted(column for column in joined.obs if column.startswith("iris")) == ["iris_IFN", "iris_code", "iris_unfamiliar"]
+    assert sorted(column for column in joined.obs if column.startswith("iris")) == [
+        "iris_IFN",
+        "iris_code",
+        "iris_unfamiliar",
+    ]
 
 
 def test_zeros_from_an_outer_join_are_noticed(screen, cells, model):

@@ -1,5 +1,7 @@
 """The network that is trained: a conditional VAE with one classifier head per pathway."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,7 +15,23 @@ GENE_PARTS = 10
 """Each step reconstructs one part of the genes, in turn. The decoder is most of a VAE's cost."""
 
 LEAST_DEPTH_KEPT = 0.15
-GENE_BIAS = 0.4
+
+
+@dataclass(frozen=True)
+class Caution:
+    """How hard training works against relying on a few genes.
+
+    Attributes
+    ----------
+    genes_seen
+        The share of the genes that each step shows the encoder.
+    gene_bias
+        The standard deviation of each gene's log capture rate.
+    """
+
+    genes_seen: float
+    gene_bias: float
+    weight_decay: float
 
 
 class Cvae(nn.Module):
@@ -23,9 +41,11 @@ class Cvae(nn.Module):
     keeps running beside a training job.
     """
 
-    def __init__(self, transform: InputTransform, batches: int, pathways: int, generator: torch.Generator) -> None:
+    def __init__(
+        self, transform: InputTransform, batches: int, pathways: int, caution: Caution, generator: torch.Generator
+    ) -> None:
         super().__init__()
-        self._generator, device = generator, generator.device
+        self._caution, self._generator, device = caution, generator, generator.device
         genes = len(transform.mean)
         self._mean = torch.as_tensor(transform.mean, device=device)
         self.gene_weights = nn.Parameter(0.5 * genes**-0.5 * self._normal(genes, HIDDEN))
@@ -69,17 +89,17 @@ class Cvae(nn.Module):
     def _encode_corrupted(self, counts: Tensor, depth: Tensor) -> Tensor:
         """Apply the first layer to cells as another lab might have measured them.
 
-        Half of the genes are hidden, the others are captured better or worse, and each cell is
+        Many genes are hidden, the others are captured better or worse, and each cell is
         sequenced less deeply. So no call can rest on depth, on a platform, or on a few genes.
         """
-        seen = self._uniform(counts.shape[1]).argsort()[: counts.shape[1] // 2]
+        seen = self._uniform(counts.shape[1]).argsort()[: round(counts.shape[1] * self._caution.genes_seen)]
         kept = LEAST_DEPTH_KEPT ** self._uniform(len(counts), 1).square()
-        capture = (GENE_BIAS * self._normal(8, len(seen))).exp().repeat(len(counts) // 8, 1)
+        capture = (self._caution.gene_bias * self._normal(8, len(seen))).exp().repeat(len(counts) // 8, 1)
         # Uniform for every count, and independent for any two, at a fraction of the random draws.
         dither = (self._uniform(len(counts), 1) + self._uniform(len(seen))).frac_()
         drawn = dither.addcmul_(counts.index_select(1, seen), capture.mul_(kept)).floor_()
         values = (drawn * (DEPTH / (depth * kept)) + 1).log_() - self._mean[seen]
-        return 2 * values @ self.gene_weights.index_select(0, seen) + self.hidden_bias
+        return values @ self.gene_weights.index_select(0, seen) / self._caution.genes_seen + self.hidden_bias
 
     def _linear(self, inputs: int, outputs: int) -> nn.Linear:
         layer = nn.Linear(inputs, outputs, device="meta")

@@ -12,13 +12,12 @@ from torch.nn import functional
 
 from iris_widgets.model.cells import TrainingCells
 from iris_widgets.model.devices import room_for_data
-from iris_widgets.model.fast.cvae import GENE_PARTS, Cvae
+from iris_widgets.model.fast.cvae import GENE_PARTS, Caution, Cvae
 from iris_widgets.model.inference import Floats, InputTransform, Layer
 from iris_widgets.progress import Progress
 
 MINIBATCH = 256
 LEARNING_RATE = 3e-3
-WEIGHT_DECAY = 1.0
 CLASSIFIER_WEIGHT = 50.0
 _MOST_DEPTH = 50_000  # deeper cells are scaled down, or they would outweigh the others
 
@@ -41,6 +40,7 @@ def fit(
     targets: Floats,
     weights: Floats,
     transform: InputTransform,
+    caution: Caution,
     steps: int,
     seed: int,
     device: torch.device,
@@ -48,10 +48,13 @@ def fit(
 ) -> Fit:
     """Train the autoencoder on all cells and the heads on the weighted cells-by-pathways `targets`, jointly."""
     network = Cvae(
-        transform, int(cells.batch.max()) + 1, cells.labels.shape[1], torch.Generator(device).manual_seed(seed)
+        transform, int(cells.batch.max()) + 1, cells.labels.shape[1], caution, torch.Generator(device).manual_seed(seed)
     )
     others = [parameter for parameter in network.parameters() if parameter is not network.gene_weights]
-    groups = [{"params": [network.gene_weights], "weight_decay": WEIGHT_DECAY}, {"params": others, "weight_decay": 0}]
+    groups = [
+        {"params": [network.gene_weights], "weight_decay": caution.weight_decay},
+        {"params": others, "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
     order = _minibatch_rows(cells.labelled, steps, np.random.default_rng(seed))
     annotations = (torch.as_tensor(array[order], device=device) for array in (cells.batch, targets, weights))

@@ -18,7 +18,7 @@ _WORTH_CELLS = 50
 _USUAL_RESPONSE, _RESPONSE_DOUBT = 0.6, 0.5
 """Part of a response is particular to the screens' cells. The doubt is a standard deviation of the logarithm."""
 
-_TONIC_SHARE, _TONIC_LEVEL = 0.08, 0.25
+_MOST_TONIC, _TONIC_LEVEL = 0.08, 0.25
 """Some untreated cells signal a little by themselves. They are not a small stimulated group."""
 
 _STRENGTHS = 6
@@ -34,6 +34,8 @@ class Mixture:
     ----------
     noise
         The standard deviation of the controls.
+    tonic
+        The share of the controls that signal a little.
     variation
         The coefficient of variation of the stimulated cells' strengths, which follow a gamma distribution.
     """
@@ -42,6 +44,7 @@ class Mixture:
     response: float
     noise: float
     share: float
+    tonic: float
     variation: float
 
     def densities(self, values: Doubles) -> Doubles:
@@ -49,7 +52,7 @@ class Mixture:
         centres = self.baseline + np.append([0, _TONIC_LEVEL], self.response * _strengths(self.variation))
         # A few strengths stand for a continuum, so each is blurred into its neighbours.
         blur = np.append([0, _TONIC_LEVEL / 2], np.full(_STRENGTHS, 0.35 * self.variation * self.response))
-        controls = (1 - self.share) * np.array([1 - _TONIC_SHARE, _TONIC_SHARE])
+        controls = (1 - self.share) * np.array([1 - self.tonic, self.tonic])
         weights, spread = np.append(controls, np.full(_STRENGTHS, self.share / _STRENGTHS)), np.hypot(self.noise, blur)
         squared = np.square((values[:, None] - centres) / spread)
         return np.asarray(weights / spread * (np.exp(-squared / 2) + 1e-4 / (1 + squared)))
@@ -65,23 +68,28 @@ class Mixture:
         return probability, densities[:, 2:] @ _strengths(self.variation) / densities.sum(1)
 
 
-def fit_mixture(values: Doubles, doubt: float, variation: float, start: Mixture | None = None) -> Mixture:
+def fit_mixture(values: Doubles, doubt: float, variation: float, unshared: float, start: Mixture | None) -> Mixture:
     """Find the most probable mixture, given that the baseline is 0 give or take `doubt`.
 
     Two clear groups settle it by themselves. One group is all control or all stimulated, by where it lies.
+    `unshared` is the part of the variance that the responding genes do not have in common. That is noise, not
+    differences in strength, and the more of it there is, the larger a response must be to be believed.
     """
     quantiles, worth = np.quantile(values, _QUANTILES), min(len(values), _WORTH_CELLS)
 
     def mixture(point: Doubles) -> Mixture:
-        return Mixture(point[0], np.exp(point[1]), np.exp(point[2]), expit(point[3]), variation)
+        return Mixture(point[0], np.exp(point[1]), np.exp(point[2]), expit(point[3]), point[4], variation)
 
     def surprise(point: Doubles) -> float:
         prior = (point[0] / doubt) ** 2 + ((point[1] - np.log(_USUAL_RESPONSE)) / _RESPONSE_DOUBT) ** 2
         return float(prior / 2 - worth * np.log(mixture(point).densities(quantiles).sum(1)).mean())
 
     starts = [start] if start else [_guess(quantiles, share, variation) for share in _STARTING_SHARES]
-    points = [[each.baseline, np.log(each.response), np.log(each.noise), logit(each.share)] for each in starts]
-    bounds = [(None, None), (-4, 3), (-5, 3), (-4, 4)]
+    points = [
+        [each.baseline, np.log(each.response), np.log(each.noise), logit(each.share), each.tonic] for each in starts
+    ]
+    least_response, least_noise = np.log(unshared * np.array([_USUAL_RESPONSE, values.std()]) + 0.005)
+    bounds = [(None, None), (least_response, 5), (least_noise, max(least_noise, 5)), (-4, 4), (0, _MOST_TONIC)]
     fits = [minimize(surprise, point, method="L-BFGS-B", bounds=bounds, tol=1e-5) for point in points]
     return mixture(min(fits, key=lambda fit: fit.fun).x)
 
@@ -89,7 +97,9 @@ def fit_mixture(values: Doubles, doubt: float, variation: float, start: Mixture 
 def _guess(quantiles: Doubles, share: float, variation: float) -> Mixture:
     low, high = np.quantile(quantiles, [(1 - share) / 2, 1 - share / 2])
     baseline = min(low, 0) if share > 0.9 else low
-    return Mixture(baseline, max(high - baseline, 0.2), max(quantiles.std() / 2, 0.01), share, variation)
+    return Mixture(
+        baseline, max(high - baseline, 0.2), max(quantiles.std() / 2, 0.01), share, _MOST_TONIC / 2, variation
+    )
 
 
 @cache

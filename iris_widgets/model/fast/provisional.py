@@ -64,8 +64,8 @@ def _label(components: Doubles, score: Doubles, reading: Doubles, variation: flo
     first = components.T @ centred
     length = max(float(np.linalg.norm(first)), 1e-9)
     # A response that is too faint to make a component of its own is in what the components leave.
-    unexplained = 1 - length**2 / max(float(centred @ centred), length**2)
-    remainder = 0.7 * unexplained * (centred - components @ first)
+    unshared = 1 - length**2 / max(float(centred @ centred), length**2)
+    remainder = 0.7 * unshared * (centred - components @ first)
 
     axis, mixture = first, None
     for turn in range(_ROUNDS):
@@ -73,9 +73,9 @@ def _label(components: Doubles, score: Doubles, reading: Doubles, variation: flo
         scale = float(np.clip(reading @ position / (position @ position + 1e-9), 0.3, 1))
         # Two measures of the mean response. The more they disagree, the less either is believed.
         levels = np.array([reading.mean(), scale * score.mean()])
-        response = levels @ [0.7, 0.3] + scale * position
-        doubt = float(np.hypot(0.1, np.ptp(levels) / 2))
-        mixture = fit_mixture(response, doubt, variation, mixture if 0 < turn < _ROUNDS - 1 else None)
+        response = levels @ [0.8, 0.2] + scale * position
+        doubt = float(np.hypot(0.08, np.ptp(levels) / 2))
+        mixture = fit_mixture(response, doubt, variation, unshared, mixture if 0 < turn < _ROUNDS - 1 else None)
         probability, strength = mixture.posterior(response)
         turned = _unit(_unit(components.T @ strength) + 0.15 * first / length)
         if turned @ first / length > _LEAST_COSINE:

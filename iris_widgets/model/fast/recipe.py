@@ -9,6 +9,7 @@ from iris_widgets.data.transforms import log_scaled, some_rows
 from iris_widgets.model.cells import TrainingCells
 from iris_widgets.model.devices import describe_device
 from iris_widgets.model.fast import fit
+from iris_widgets.model.fast.cvae import Caution
 from iris_widgets.model.fast.linear import with_linear_path
 from iris_widgets.model.fast.provisional import provisional_labels
 from iris_widgets.model.features import DEPTH, fit_transform
@@ -19,7 +20,9 @@ from iris_widgets.progress import Progress
 LEAST_QUERY = 100
 """Fewer unlabelled cells than this do not show how they vary, and are not learned from."""
 
-_THRESHOLD_AT = 0.35
+# A model that does not know which cells it will meet gives up some sharpness to be safer on all of them.
+_WITH_QUERY, _FOR_ANY_CELLS = Caution(0.5, 0.4, 1.0), Caution(0.25, 0.6, 4.0)
+_THRESHOLD_AT = 0.37
 _SPARED_CONTROLS = 0.99
 
 
@@ -46,7 +49,9 @@ def learn(
     transform = fit_transform(cells.counts, DEPTH, rng)
     steps = steps or fit.default_steps(len(cells.batch))
     progress.stage(f"Training on {describe_device(device)}", steps)
-    result = fit.fit(cells, targets, weights, transform, steps, seed, device, progress)
+    result = fit.fit(
+        cells, targets, weights, transform, _WITH_QUERY if queries else _FOR_ANY_CELLS, steps, seed, device, progress
+    )
     network = Network(result.layers, pathways)
     if queries:
         return Learned(transform, (network,), result.losses)

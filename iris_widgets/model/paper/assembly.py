@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 from scipy.sparse import csr_array
+from torch.nn import functional
 
 from iris_widgets.data import keys
 from iris_widgets.data.names import made_unique
@@ -14,12 +15,11 @@ from iris_widgets.errors import InputError
 from iris_widgets.model.features import fit_transform
 from iris_widgets.model.forward import Stack
 from iris_widgets.model.importance import gene_importance
-from iris_widgets.model.inference import Floats, Network
+from iris_widgets.model.inference import Network
 from iris_widgets.model.model import Model
 from iris_widgets.model.paper.checkpoint import Checkpoint
-from iris_widgets.model.paper.layers import decoder_layers
 
-_SETTINGS, _CELLS_EACH = 24, 32
+_CELLS = 768
 _DEPTHS = (500, 30_000)
 
 
@@ -40,13 +40,11 @@ def assemble(checkpoints: list[Checkpoint]) -> Model:
 
     rng = np.random.default_rng(0)
     counts = _imagined_cells(first, rng)
-    labelled = max(each.pathway.stimulated + each.pathway.control for each in checkpoints)
     provenance = {
         "checkpoints": {each.pathway.name: [str(each.file), each.stimulated] for each in checkpoints},
         "scvi_tools": sorted({checkpoint.version for checkpoint in checkpoints}),
         "screens": first.screens,
-        "labelled_cells": labelled,
-        "unlabelled_cells": max(first.cells - labelled, 0),
+        "cells": first.cells,
         "losses": [],
     }
     return Model(
@@ -66,14 +64,12 @@ def _imagined_cells(checkpoint: Checkpoint, rng: np.random.Generator) -> csr_arr
 
     They say how much each gene matters, and what to expect of a gene that was not measured.
     """
-    latent = len(checkpoint.state["z_encoder.mean_encoder.bias"])
-    last = Stack(decoder_layers(checkpoint.state, np.zeros(0, np.float32), False)[-1:])
-    hidden = []
-    for _ in range(_SETTINGS):
-        one_hot = [np.eye(size)[rng.integers(size)] for size in checkpoint.categories if size > 1]
-        covariates: Floats = np.concatenate([[], *one_hot]).astype(np.float32)
-        stack = Stack(decoder_layers(checkpoint.state, covariates, checkpoint.decoder_layer_norm)[:-1])
-        hidden.append(stack(torch.from_numpy(rng.standard_normal((_CELLS_EACH, latent), np.float32))))
-    shares = last(torch.cat(hidden)).softmax(1).numpy()
-    depths = np.geomspace(*_DEPTHS, len(shares)) * min(len(checkpoint.genes) / 5000, 1)
-    return csr_array(rng.poisson(shares * rng.permutation(depths)[:, None]).astype(np.float32))
+    one_hot = [np.eye(size)[rng.integers(size, size=_CELLS)] for size in checkpoint.categories if size > 1]
+    covariates = torch.from_numpy(np.hstack([np.empty((_CELLS, 0)), *one_hot], dtype=np.float32))
+    out = torch.from_numpy(rng.standard_normal((_CELLS, checkpoint.latent), np.float32))
+    for layer in checkpoint.decoder:
+        # Continuous covariates come before the one-hot ones, and are left at 0. Some layers are told none.
+        told = functional.pad(covariates, (len(layer.weight) - out.shape[1] - covariates.shape[1], 0))
+        out = Stack([layer])(torch.hstack([out, told]))
+    depths = np.geomspace(*_DEPTHS, _CELLS) * min(len(checkpoint.genes) / 5000, 1)
+    return csr_array(rng.poisson(out.softmax(1).numpy() * depths[:, None]).astype(np.float32))

@@ -14,7 +14,7 @@ from iris_widgets.data.screens import label_shortage
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.inference import Layer, check_layers
 from iris_widgets.model.model import Pathway
-from iris_widgets.model.paper.layers import State, classifier_layers
+from iris_widgets.model.paper.layers import classifier_layers, decoder_layers
 from iris_widgets.model.paper.torch_file import Array, ForeignCodeError, read_torch_file
 
 MOST_CHECKPOINTS = 64
@@ -32,6 +32,8 @@ class Checkpoint:
     ----------
     stimulated
         The class that means so.
+    decoder
+        Its hidden layers have rows for the covariates after those for their input.
     categories
         How many values the batch and each categorical covariate have.
     """
@@ -41,8 +43,8 @@ class Checkpoint:
     stimulated: str
     genes: list[str]
     layers: tuple[Layer, ...]
-    state: State
-    decoder_layer_norm: bool
+    decoder: tuple[Layer, ...]
+    latent: int
     categories: list[int]
     screens: list[str]
     cells: int
@@ -93,22 +95,27 @@ def _interpret(file: Path, saved: dict[str, Any], name: str | None, stimulated: 
     classes = [label for label in _texts(fields["labels"]["categorical_mapping"]) if label != unlabelled]
     on = _stimulated_class(file, classes, stimulated)
 
-    labels, genes = _texts(attributes["labels_"]), _texts(saved["var_names"])
-    sizes = labels.count(classes[on]), labels.count(classes[1 - on])
+    pathway, genes = (
+        Pathway(name or pathway_of_column(fields["labels"]["original_key"]), None, None),
+        _texts(saved["var_names"]),
+    )
+    if labels := _texts(attributes.get("labels_", [])):  # only later releases keep them
+        sizes = labels.count(classes[on]), labels.count(classes[1 - on])
+        pathway = Pathway(pathway.name, *sizes, label_shortage(*sizes))
     norm, screens = options.get("use_layer_norm"), _texts(fields["batch"]["categorical_mapping"])
     layers = classifier_layers(state, on, norm in ("encoder", "both"))
     check_layers(layers, len(genes))
     return Checkpoint(
         file,
-        Pathway(name or pathway_of_column(fields["labels"]["original_key"]), *sizes, label_shortage(*sizes)),
+        pathway,
         classes[on],
         genes,
         layers,
-        state,
-        norm in ("decoder", "both"),
+        decoder_layers(state, norm in ("decoder", "both")),
+        len(state["z_encoder.mean_encoder.bias"]),
         [len(screens), *fields["extra_categorical_covs"].get("n_cats_per_key", [])],
         screens,
-        len(labels),
+        int(fields["X"]["n_obs"]),
         str(registry["scvi_version"]),
     )
 

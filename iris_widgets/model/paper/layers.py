@@ -26,16 +26,9 @@ def classifier_layers(state: State, stimulated: int, layer_norm: bool = False) -
     return *_hidden(state, "z_encoder.encoder", layer_norm), _linear(state, "z_encoder.mean_encoder"), *hidden, odds
 
 
-def decoder_layers(state: State, covariates: NDArray[np.float32], layer_norm: bool) -> tuple[Layer, ...]:
-    """Return the path from the latent space to genes' log shares, for one row of one-hot `covariates`."""
-    layers, width = [], len(state["z_encoder.mean_encoder.bias"])
-    for layer in _hidden(state, "decoder.px_decoder", layer_norm):
-        told = layer.weight[width:]
-        # Continuous covariates come before the one-hot ones, and are left at 0.
-        shift = covariates[-len(told) :] @ told[-len(covariates) :] if len(told) and len(covariates) else 0
-        layers.append(replace(layer, weight=layer.weight[:width], bias=layer.bias + shift))
-        width = len(layer.bias)
-    return *layers, _linear(state, "decoder.px_scale_decoder.0")
+def decoder_layers(state: State, layer_norm: bool) -> tuple[Layer, ...]:
+    """Return the path from the latent space and the covariates to the genes' log shares."""
+    return *_hidden(state, "decoder.px_decoder", layer_norm), _linear(state, "decoder.px_scale_decoder.0")
 
 
 def _hidden(state: State, prefix: str, layer_norm: bool) -> list[Layer]:

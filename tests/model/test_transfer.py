@@ -1,0 +1,97 @@
+"""Calls must hold on cells unlike the screens, whatever share of them is stimulated."""
+
+import runpy
+
+import anndata
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score, roc_auc_score
+
+import iris_widgets as iw
+from iris_widgets.model.fast.mixture import fit_mixture
+
+
+def probabilities(screens, query, **options):
+    query = query.copy()
+    iw.predict(query, iw.train(screens, query=query, **{"steps": 200, "progress": False} | options), progress=False)
+    return query.obs
+
+
+@pytest.fixture(scope="module")
+def lineages(kang_example):
+    myeloid = kang_example.obs["cell_type"].str.contains("Mono|DC")
+    return {"myeloid": kang_example[myeloid].copy(), "lymphoid": kang_example[~myeloid].copy()}
+
+
+@pytest.mark.parametrize(("source", "target"), [("myeloid", "lymphoid"), ("lymphoid", "myeloid")])
+def test_the_threshold_survives_a_change_of_lineage(lineages, source, target):
+    obs = probabilities(lineages[source], lineages[target])
+    assert f1_score(obs["IFN_class"] == "Stim", obs["iris_IFN"] > 0.5) > 0.95
+
+
+@pytest.mark.parametrize("kept", [(1, 0), (1, 0.1), (0.1, 1), (0, 1)], ids=["none", "few", "most", "all"])
+def test_no_share_of_the_query_is_assumed_to_be_stimulated(lineages, kept):
+    on = (lineages["lymphoid"].obs["IFN_class"] == "Stim").to_numpy()
+    chosen = np.random.default_rng(0).random(len(on)) < np.take(kept, on)
+    obs = probabilities(lineages["myeloid"], lineages["lymphoid"][chosen])
+    assert np.mean((obs["iris_IFN"] > 0.5) == on[chosen]) > 0.95
+
+
+def test_an_atlas_that_is_joined_to_the_screens_is_learned_from_like_a_query(lineages):
+    joined = anndata.concat(lineages, label="batch")
+    atlas, on = joined.obs["batch"] == "lymphoid", joined.obs["IFN_class"] == "Stim"
+    joined.obs["IFN_class"] = joined.obs["IFN_class"].mask(atlas)
+    iw.predict(joined, iw.train(joined, steps=200))
+    assert f1_score(on[atlas], joined.obs["iris_IFN"][atlas] > 0.5) > 0.97
+
+
+def test_a_query_of_a_few_cells_is_called_too(screen, cells):
+    obs = probabilities(screen, cells[::60])
+    assert ((obs["iris_IFN"] > 0.5) == (obs["IFN_class"] == "Stim")).all()
+
+
+def test_human_blood_to_mouse_spleen_with_and_without_the_query(read_shared):
+    kang, spleen, resting = map(read_shared, ("kang2018_ifnb", "jaitin2014_spleen_lps", "pbmc3k_10x"))
+    treated, options = spleen.obs["treatment"] == "LPS", {"pathways": {"IFN": "stim"}, "screen_key": "donor"}
+    model = iw.train(kang, **options)
+    iw.predict(spleen, model)
+    iw.predict(resting, model)
+    assert (resting.obs["iris_IFN"] > 0.5).mean() < 0.025
+    for obs, least in ((spleen.obs, 0.84), (probabilities(kang, spleen, steps=None, **options), 0.92)):
+        assert roc_auc_score(treated, obs["iris_IFN"]) > 0.97
+        assert f1_score(treated, obs["iris_IFN"] > 0.5) > least
+
+
+def test_faint_planted_responses_are_read_in_another_lineage(shared_data):
+    screens = runpy.run_path(str(shared_data.parent / "tools" / "planted_screens.py"))["plant"](0)
+    held_out = screens.obs["batch"] == "mono"
+    obs = probabilities(screens[~held_out], screens[held_out], steps=None)
+    pairs = [(obs[f"P{number}_class"] == "Stim", obs[f"iris_P{number}"]) for number in range(1, 6)]
+    assert np.mean([roc_auc_score(on, probability) for on, probability in pairs]) > 0.93
+    assert np.mean([f1_score(on, probability > 0.5) for on, probability in pairs]) > 0.84
+
+
+def test_random_labels_are_not_turned_into_real_structure(screen, cells):
+    screen.obs["IFN_class"], cells.obs["IFN_class"] = (np.random.default_rng(0).random(n) < 0.5 for n in (600, 300))
+    assert roc_auc_score(cells.obs["IFN_class"], probabilities(screen, cells)["iris_IFN"]) == pytest.approx(
+        0.5, abs=0.1
+    )
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.9, 1])
+def test_the_mixture_finds_the_share_although_the_baseline_is_off(share):
+    rng = np.random.default_rng(0)
+    on = rng.random(5000) < share
+    values = 0.1 + on * rng.gamma(1 / 0.3**2, 0.8 * 0.3**2, 5000) + rng.normal(0, 0.1, 5000)
+    assert fit_mixture(values, 0.1, 0.3, 0.1, None).share == pytest.approx(share, abs=0.05)
+
+
+def test_cells_of_a_kind_that_training_never_saw_are_flagged_at_any_depth(kang_example):
+    kinds = kang_example.obs["cell_type"]
+    seen, unseen = kang_example[kinds.str.contains("T")], kang_example[kinds.str.contains("Mono")].copy()
+    model, familiar = iw.train(seen[::2], steps=20), seen[1::2].copy()
+    shallow = familiar.copy()
+    shallow.X.data = np.random.default_rng(0).binomial(shallow.X.data.astype(int), 0.2).astype("f4")
+    flagged = [iw.predict(adata, model).unfamiliar_cells / adata.n_obs for adata in (familiar, shallow, unseen)]
+    assert max(flagged[:2]) < 0.05
+    assert unseen.obs["iris_unfamiliar"].mean() == flagged[2] > 0.9
