@@ -67,6 +67,10 @@ def embryo(notebook: Any) -> None:
 
 def blood(notebook: Any) -> None:
     explorer = notebook.explorer()
+    explorer.get_by_label("Recipe").select_option("paper")
+    explorer.get_by_label("scVI epochs").wait_for()
+    shoot(notebook, "18-paper")
+    explorer.get_by_label("Recipe").select_option("fast")
     button(explorer, "Add a pathway").click()
     explorer.get_by_label("Label column").select_option("dose")
     shoot(notebook, "09-labels")
@@ -107,6 +111,15 @@ def atlas(notebook: Any) -> None:
     explorer.get_by_role("slider").wait_for()
     explorer.get_by_label("Frequency by").select_option("cell_type")
     shoot(notebook, "17-scores")
+    explorer.get_by_role("tab", name="Predict").click()
+    explorer.get_by_label(re.compile("saved model", re.I)).fill(str(Path("tests/model/checkpoints").resolve()))
+    button(explorer, "Open model").click()
+    explorer.get_by_role("checkbox", name="0.20.3/Wnt").check()
+    shoot(notebook, "19-checkpoints")
+    button(explorer, "Use 1 checkpoint").click()
+    button(explorer, "Use 1 checkpoint").wait_for(state="detached")
+    explorer.get_by_role("tab", name="Train").click()
+    shoot(notebook, "20-checkpoint-model")
 
 
 def main() -> None:

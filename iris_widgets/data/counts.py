@@ -142,7 +142,8 @@ def find_counts(
 def matrix_names(adata: AnnData) -> list[str]:
     """List what `layer` can be, without reading any matrix."""
     layers = sorted(name for name in adata.layers if name is not None)
-    return ["X", *layers, *([] if adata.raw is None else ["raw"])]
+    has_raw = adata.raw is not None and adata.raw.n_vars > 0  # a backed file can have an empty one for none
+    return ["X", *layers, *(["raw"] if has_raw else [])]
 
 
 def source_of(layer: str) -> str:
