@@ -95,7 +95,10 @@ export interface ModelSummary {
   provenance: {
     screens: string[];
     losses: [step: number, loss: number][];
-  } & ({ labelled_cells: number; unlabelled_cells: number; device: string; seconds: number; created: string } | { cells: number; scvi_tools: string[] });
+  } & (
+    | { labelled_cells: number; unlabelled_cells: number; device: string; seconds: number; created: string }
+    | { cells: number; scvi_tools: string[] }
+  );
 }
 
 export interface Coverage {

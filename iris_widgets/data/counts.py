@@ -84,8 +84,7 @@ class Counts:
 
     def blocks_of(self, genes: Sequence[str], rows: Rows | None, progress: Progress) -> Iterator[csr_array]:
         """Yield blocks of the counts of some genes. Genes that were not measured are empty."""
-        projection = self.genes.projection(genes)
-        return (block @ projection for block in self.blocks(rows, progress))
+        return map(self.genes.projection(genes), self.blocks(rows, progress))
 
     def of_genes(self, genes: Sequence[str], rows: Rows | None = None, progress: Progress = _SILENT) -> csr_array:
         """Read the counts of some genes into memory."""
@@ -98,7 +97,7 @@ class Counts:
         projection, is_gene = self.genes.projection(genes), self.genes.is_gene.astype(np.float32)
         with np.errstate(invalid="ignore"):
             parts = [
-                np.log1p(1e4 * (block @ projection).toarray() / (block @ is_gene)[:, None]) @ weights
+                np.log1p(1e4 * projection(block).toarray() / (block @ is_gene)[:, None]) @ weights
                 for block in self.blocks(progress=progress)
             ]
         return np.concatenate(parts, dtype=np.float32)

@@ -9,9 +9,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from iris_widgets.data.names import feature_names, is_gene, made_unique, spread_sample, undecorate
+from iris_widgets.data.projection import Projection
 from iris_widgets.data.species import SPECIES, GeneTable, gene_table, species_votes
 
 UNLISTED = "name as written"
@@ -59,12 +59,9 @@ class Genes:
             table = table[table["how"] != UNLISTED]
         return sorted(set(table["gene"].tolist()))
 
-    def projection(self, wanted: Sequence[str]) -> csr_array:
-        """Build the matrix that takes counts to the `wanted` genes, summing a gene's columns."""
-        target = pd.Index(wanted).get_indexer(pd.Index(self.table["gene"]))
-        columns = np.flatnonzero(target >= 0).astype(np.int32)
-        entries = np.ones(len(columns), np.float32)
-        return csr_array((entries, (columns, target[columns].astype(np.int32))), shape=(len(target), len(wanted)))
+    def projection(self, wanted: Sequence[str]) -> Projection:
+        """Return what takes counts to the `wanted` genes."""
+        return Projection(pd.Index(wanted).get_indexer(pd.Index(self.table["gene"])), len(wanted))
 
     def under_names(self, names: Sequence[str]) -> "Genes":
         """Identify the columns by another program's feature names, each of which keeps an input of its own.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def undecorate(name: str) -> tuple[str, str]:
 
 def is_gene(var: pd.DataFrame) -> NDArray[np.bool_]:
     """Tell genes from antibodies, guides, peaks, spike-ins and counters of unassigned reads."""
-    keep = np.array([not _NOT_A_GENE.search(str(name)) for name in var.index], dtype=bool)
+    keep = _named_like_genes(tuple(var.index.tolist())).copy()
     for column in var.columns:
         if re.match(r"feature_(bio)?type|modality$", str(column), re.IGNORECASE):
             kind = var[column].astype(str).str.lower()
@@ -74,6 +75,11 @@ def _recognised(names: Sequence[str]) -> float:
     by_symbol = species_votes([symbol for symbol, _ in parts], [])
     by_id = species_votes([], [ensembl for _, ensembl in parts])
     return max(*by_symbol.values(), max(by_id.values()) / 3)
+
+
+@lru_cache(maxsize=8)
+def _named_like_genes(names: tuple[object, ...]) -> NDArray[np.bool_]:
+    return np.array([not _NOT_A_GENE.search(str(name)) for name in names], dtype=bool)
 
 
 def made_unique(names: list[str]) -> list[str]:

@@ -63,7 +63,7 @@ def _principal_components(counts: Counts, rows: Rows, seed: int, progress: Progr
     progress.stage("Computing principal components", len(rows))
     projection, parts = counts.genes.projection(genes), []
     for block in counts.blocks(rows, progress):
-        values = log_scaled(block @ projection, 1e4)
+        values = log_scaled(projection(block), 1e4)
         parts.append(values @ axes - centre @ axes[chosen])
         parts[-1][values.sum(axis=1) == 0] = np.nan
     return np.concatenate(parts)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from iris_widgets.cluster import distribute
 from iris_widgets.data.counts import CountCheck, Counts
+from iris_widgets.data.projection import Projection
 from iris_widgets.data.storage import by_row, row_blocks, spans
 from iris_widgets.model.devices import describe_device, resolve_device
 from iris_widgets.model.forward import Predictor
@@ -49,7 +49,7 @@ class Scanner:
 
     model: Model
     measured: NDArray[np.bool_]
-    projection: csr_array
+    projection: Projection
     check: CountCheck
     batches: int
     device: str
@@ -81,7 +81,7 @@ class Scanner:
     def _scan_part(self, matrix: Any, batch: NDArray[np.integer], progress: Progress = _SILENT) -> Scan:
         scan, rows = self._blank(len(batch)), slice(0, 0)
         for block in row_blocks(by_row(matrix), np.arange(len(batch))):
-            counts, rows = self.check(block) @ self.projection, slice(rows.stop, rows.stop + block.shape[0])
+            counts, rows = self.projection(self.check(block)), slice(rows.stop, rows.stop + block.shape[0])
             scan.probabilities[rows], scan.unfamiliar[rows] = self._predictor(counts)
             starts = np.repeat(batch[rows].astype(np.intp) * counts.shape[1], np.diff(counts.indptr))
             scan.detected.reshape(-1)[starts + counts.indices] = True
@@ -90,4 +90,4 @@ class Scanner:
 
     def _blank(self, cells: int) -> Scan:
         probabilities = np.empty((cells, len(self.model.pathways)), np.float32)
-        return Scan(probabilities, np.empty(cells, bool), np.zeros((self.batches, self.projection.shape[1]), bool))
+        return Scan(probabilities, np.empty(cells, bool), np.zeros((self.batches, self.projection.genes), bool))

@@ -88,11 +88,31 @@ function ModelFacts({ summary }: { summary: ModelSummary }) {
         {summary.simulated && <Badge>simulated</Badge>}
       </h4>
       <ModelPathways summary={summary} />
-      {"device" in provenance ? (<>
-      <Facts facts={{ "Labelled cells": count(provenance.labelled_cells), "Unlabelled cells": count(provenance.unlabelled_cells), Genes: count(summary.genes) }} />
-      <Facts facts={{ "Ran on": provenance.device, Took: duration(provenance.seconds), Date: provenance.created.slice(0, 10) }} />
-      </>) : (
-      <Facts facts={{ Cells: count(provenance.cells), Genes: count(summary.genes), "Written by": `scvi-tools ${provenance.scvi_tools.join(", ")}` }} />
+      {"device" in provenance ? (
+        <>
+          <Facts
+            facts={{
+              "Labelled cells": count(provenance.labelled_cells),
+              "Unlabelled cells": count(provenance.unlabelled_cells),
+              Genes: count(summary.genes),
+            }}
+          />
+          <Facts
+            facts={{
+              "Ran on": provenance.device,
+              Took: duration(provenance.seconds),
+              Date: provenance.created.slice(0, 10),
+            }}
+          />
+        </>
+      ) : (
+        <Facts
+          facts={{
+            Cells: count(provenance.cells),
+            Genes: count(summary.genes),
+            "Written by": `scvi-tools ${provenance.scvi_tools.join(", ")}`,
+          }}
+        />
       )}
       <Facts facts={{ Screens: provenance.screens.join(", ") }} />
     </section>

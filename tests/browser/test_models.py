@@ -16,7 +16,12 @@ app"""
     )
     explorer = notebook.explorer()
     explorer.get_by_label("Recipe").select_option("paper")
-    for label, number in {"scVI epochs": "3", "scANVI epochs": "1", "Layers of Wnt": "99", "Hidden units of RA": "16"}.items():
+    for label, number in {
+        "scVI epochs": "3",
+        "scANVI epochs": "1",
+        "Layers of Wnt": "99",
+        "Hidden units of RA": "16",
+    }.items():
         explorer.get_by_label(label).fill(number)
         explorer.get_by_label(label).press("Tab")
     expect(explorer.get_by_label("Layers of Wnt")).to_have_value("8")
