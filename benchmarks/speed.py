@@ -26,7 +26,7 @@ from iris_widgets.model.paper.settings import ARCHITECTURE, EPOCHS
 from iris_widgets.progress import Progress
 
 PATHWAYS = 6
-TUNINGS = [
+TUNINGS: list[dict[str, Any]] = [
     {"batch_size": 512},
     {"batch_size": 2048, "load_sparse_tensor": True},
     {"batch_size": 512, "precision": "bf16-mixed"},

@@ -18,7 +18,7 @@ class Projection:
     def __call__(self, block: csr_array) -> csr_array:
         """Return `block @ matrix`. Renumbering is three times faster, which is much of a prediction's time."""
         if not block.has_canonical_format:  # a column might occur twice in a row
-            return block @ self._matrix
+            return csr_array(block @ self._matrix)
         target = self._target.take(block.indices)
         kept = np.flatnonzero(target >= 0)
         values, genes, starts = block.data.take(kept), target.take(kept), np.searchsorted(kept, block.indptr)

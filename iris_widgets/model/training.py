@@ -15,13 +15,12 @@ from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels
 from iris_widgets.data.screens import screen_of_cell
 from iris_widgets.data.simulated import simulated_share
-from iris_widgets.data.transforms import log_scaled, some_rows
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.model import cohort
-from iris_widgets.model.familiarity import fit_familiarity
+from iris_widgets.model.learning import learn
 from iris_widgets.model.model import Model
 from iris_widgets.model.paper.settings import EPOCHS, Architecture, PaperSettings, paper_settings
-from iris_widgets.model.sampling import Source, read_all, read_informative
+from iris_widgets.model.sampling import Source
 from iris_widgets.progress import Progress, reporting
 
 
@@ -114,7 +113,7 @@ def train(
             batch = (screen if query is screens else screen_of_cell(query, None, strict=False)).codes[others]
             sources = own.with_query(query_counts, others, batch)
         candidates = cohort.shared_genes(counts, query_counts)
-        model = _learn(sources, candidates, tuple(known), paper, steps, seed, device, reporter)
+        model = learn(sources, candidates, tuple(known), paper, steps, seed, device, reporter)
 
     used = screen[rows].remove_unused_categories().categories.tolist()
     provenance = {
@@ -152,50 +151,3 @@ def _paper_settings(
     if given := [name for name, value in options.items() if value is not None]:
         raise InputError(f'Only recipe="paper" takes {listed(given)}. Add that, or leave it out.')
     return None
-
-
-def _learn(
-    sources: list[Source],
-    genes: list[str],
-    pathways: tuple[str, ...],
-    paper: PaperSettings | None,
-    steps: int | None,
-    seed: int,
-    device: str,
-    progress: Progress,
-) -> Model:
-    """Read the cells, run a recipe, and describe what it learned."""
-    progress.stage("Loading PyTorch")
-    from iris_widgets.model.devices import describe_device, resolve_device
-    from iris_widgets.model.importance import gene_importance
-
-    where, rng = resolve_device(device), np.random.default_rng(seed)
-    if paper:
-        cells = read_all(sources, genes, progress)
-    else:
-        cells, genes = read_informative(sources, genes, steps, rng, progress)
-    labels = cohort.describe_pathways(dict(zip(pathways, cells.labels.T, strict=True)))
-    if lost := [f"{p.name} has {p.unreliable}" for p in labels if not (p.stimulated and p.control)]:
-        raise InputError(f"Among cells that have counts, {'; '.join(lost)}. Check the screens' count matrix.")
-    if paper:
-        from iris_widgets.model.paper import recipe as by_scvi
-
-        learned = by_scvi.learn(cells, pathways, paper, seed, where, progress)
-    else:
-        from iris_widgets.model.fast import recipe as by_cvae
-
-        learned = by_cvae.learn(cells, pathways, steps, seed, where, progress)
-
-    labelled = np.flatnonzero(cells.labelled)
-    values = log_scaled(cells.counts[some_rows(labelled, 2000, rng)], learned.transform.depth)
-    importance = gene_importance(learned.networks, pathways, values)
-    familiarity = fit_familiarity(cells.counts[some_rows(np.arange(len(cells.batch)), 6000, rng)], rng)
-    facts = {
-        "labelled_cells": len(labelled),
-        "unlabelled_cells": len(cells.batch) - len(labelled),
-        "device": describe_device(where),
-        "losses": [[step, round(loss, 2)] for step, loss in learned.losses],
-    }
-    return Model(
-        tuple(genes), labels, learned.transform, learned.networks, importance, False, facts, familiarity=familiarity
-    )

@@ -28,10 +28,6 @@ export function RecipeMenu() {
 export function PaperForm({ paper, pathways }: { paper: PaperSettings; pathways: PathwayColumn[] }) {
   const act = useAct();
   const { covariates, architecture, epochs, largest } = paper;
-  const tick = (name: string, on: boolean) =>
-    act("set_paper", { covariates: covariates.filter((c) => (c.name === name ? on : c.ticked)).map((c) => c.name) });
-  const resize = (name: string, sizes: Partial<Sizes>) =>
-    act("set_paper", { architecture: { ...architecture, [name]: { ...architecture[name], ...sizes } } });
   return (
     <section class="iw-box iw-method">
       <div class="iw-stack">
@@ -48,7 +44,7 @@ export function PaperForm({ paper, pathways }: { paper: PaperSettings; pathways:
               titled
               value={epochs[stage]}
               most={10_000}
-              onChange={(value) => act("set_paper", { epochs: epochs.map((old, i) => (i === stage ? value : old)) })}
+              onChange={(value) => act("set_epochs", { stage, epochs: value })}
             />
           ))}
         </div>
@@ -56,7 +52,7 @@ export function PaperForm({ paper, pathways }: { paper: PaperSettings; pathways:
           <fieldset class="iw-ticks">
             <legend>Covariates, besides the screen</legend>
             {covariates.map(({ name, ticked }) => (
-              <Tick key={name} ticked={ticked} onChange={(on) => tick(name, on)}>
+              <Tick key={name} ticked={ticked} onChange={(on) => act("tick_covariate", { name, ticked: on })}>
                 {name}
               </Tick>
             ))}
@@ -88,7 +84,7 @@ export function PaperForm({ paper, pathways }: { paper: PaperSettings; pathways:
                       label={`${label} of ${name}`}
                       value={architecture[name][key]}
                       most={largest[key]}
-                      onChange={(size) => resize(name, { [key]: size })}
+                      onChange={(size) => act("set_size", { pathway: name, key, size })}
                     />
                   </td>
                 ))}

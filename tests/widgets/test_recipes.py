@@ -11,7 +11,10 @@ def test_the_papers_settings_are_trained_with_kept_and_written_as_code(open_page
     assert page["recipe"]["paper"] is None
     page.click("choose", recipe="paper")
     assert page["recipe"]["paper"]["covariates"] == [{"name": "cell_type", "ticked": False}]
-    page.click("set_paper", covariates=["cell_type"], epochs=[2, 1], architecture={"IFN": {"n_hidden": 8}})
+    page.click("tick_covariate", name="cell_type", ticked=True)
+    page.click("set_size", pathway="IFN", key="n_hidden", size=8)
+    for stage in (0, 1):
+        page.click("set_epochs", stage=stage, epochs=1)
     page.click("train")
     page.click("predict")
     assert page.app.model.provenance["arguments"]["covariates"] == ["cell_type"]
@@ -24,8 +27,8 @@ def test_the_papers_settings_are_trained_with_kept_and_written_as_code(open_page
 def test_a_bad_setting_is_not_stored_and_one_that_has_gone_is_dropped(open_page, screen, cells):
     page = open_page(cells, screens=screen)
     page.click("choose", recipe="paper")
-    page.click("set_paper", covariates=["cell_type"])
-    page.click("set_paper", epochs=[0, 5])
+    page.click("tick_covariate", name="cell_type", ticked=True)
+    page.click("set_epochs", stage=0, epochs=0)
     assert "epochs must be a whole number" in page.notice
     del screen.obs["cell_type"]
     page.run_cell()

@@ -18,18 +18,34 @@ def recipe(session: Session) -> State:
 
 def chosen_settings(session: Session) -> PaperSettings | None:
     """Return the paper's settings, or None for the fast recipe."""
-    return _settings(session, session.choices.get("paper", {})) if session.choices.get("recipe") == "paper" else None
+    return _settings(session) if session.choices.get("recipe") == "paper" else None
 
 
-def set_paper(session: Session, **changes: Any) -> None:
-    """Change the paper's `covariates`, `architecture` or `epochs`."""
-    stored = session.choices.get("paper", {}) | changes
-    _settings(session, stored)
-    session.choose(paper=stored)
+def tick_covariate(session: Session, name: str, ticked: bool) -> None:
+    """Use a column as a covariate, or leave it out."""
+    others = [other for other in _settings(session).covariates if other != name]
+    _change(session, covariates=[*others, name] if ticked else others)
 
 
-def _settings(session: Session, stored: State) -> PaperSettings:
+def set_epochs(session: Session, stage: int, epochs: int) -> None:
+    """Set the epochs of scVI, which is stage 0, or of scANVI."""
+    _change(session, epochs=[epochs if each == stage else old for each, old in enumerate(_settings(session).epochs)])
+
+
+def set_size(session: Session, pathway: str, key: str, size: int) -> None:
+    """Set one size of a pathway's architecture."""
+    sizes = _settings(session).architecture
+    _change(session, architecture=sizes | {pathway: sizes[pathway] | {key: size}})
+
+
+def _change(session: Session, **changes: Any) -> None:
+    _settings(session, **changes)
+    session.choose(paper=session.choices.get("paper", {}) | changes)
+
+
+def _settings(session: Session, **changes: Any) -> PaperSettings:
     """Read stored settings, without the columns and pathways that have gone since."""
+    stored = session.choices.get("paper", {}) | changes
     labels = {name: label.column for name, label in screens.chosen_labels(session).items()}
     covariates, possible = stored.get("covariates"), _possible_covariates(session)
     return paper_settings(
@@ -47,4 +63,4 @@ def _possible_covariates(session: Session) -> list[str]:
 
 
 PARTS: tuple[Part, ...] = (recipe,)
-ACTIONS = (set_paper,)
+ACTIONS = (tick_covariate, set_epochs, set_size)
