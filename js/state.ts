@@ -29,6 +29,7 @@ export interface Notice {
 }
 
 export interface Job {
+  number: number;
   status: "running" | "done" | "failed" | "cancelled";
   label: string;
   done: number;

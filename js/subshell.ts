@@ -23,7 +23,7 @@ interface KernelConnection {
 let subshell: string | undefined;
 
 /** Does nothing where the page or the kernel has no subshells. */
-export async function cancelPastBusyKernel(model: AnyModel, job: string): Promise<void> {
+export async function cancelPastBusyKernel(model: AnyModel, number: number): Promise<void> {
   const { kernel } = model.widget_manager as { kernel?: KernelConnection };
   if (!kernel?.supportsSubshells) return;
   subshell ??= (await kernel.requestCreateSubshell({}).done).content.subshell_id;
@@ -37,6 +37,6 @@ export async function cancelPastBusyKernel(model: AnyModel, job: string): Promis
     version: "5.3",
     subshell_id: subshell,
   };
-  const content = { comm_id: id, target_name: "iris_widgets.cancel", data: { widget: model.get("_comm_id"), job } };
+  const content = { comm_id: id, target_name: "iris_widgets.cancel", data: { widget: model.get("_comm_id"), number } };
   kernel.sendShellMessage({ channel: "shell", header, parent_header: {}, metadata: {}, buffers: [], content }, false);
 }

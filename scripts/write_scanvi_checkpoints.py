@@ -8,6 +8,8 @@ iris_widgets, so that it runs in an environment as old as the release. For 0.20.
     pip install scvi-tools==0.20.3 "numpy<2" anndata==0.9.2 "pandas<2.1" "scipy<1.12" "setuptools<80" requests
         jax==0.4.13 jaxlib==0.4.13 flax==0.7.0 optax==0.1.5 chex==0.1.7 numpyro==0.12.1 orbax-checkpoint==0.2.6
         ml_dtypes==0.2.0 mudata==0.2.3 "torchmetrics<1"
+
+For 1.1.2, then add: pip install --no-deps scvi-tools==1.1.2 lightning==2.1.4
 """
 
 import sys

@@ -113,7 +113,7 @@ def _cancel_from_subshell(channel: Any, message: dict[str, Any]) -> None:
     """Answer `js/subshell.ts`, which asks by this route while a cell keeps the kernel busy."""
     request = message["content"]["data"]
     if session := _open_sessions.get(request["widget"]):
-        shell.cancel(session, request["job"])
+        shell.cancel(session, request["number"])
     channel.close()
 
 

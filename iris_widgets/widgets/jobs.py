@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 from iris_widgets.errors import InputError
 from iris_widgets.progress import Progress
 
 _REPORT_SECONDS = 0.4  # every report costs a redraw, often on the cores that do the work
+_numbers = count()
 _log = logging.getLogger(__name__)
 
 
@@ -30,6 +32,7 @@ class Job(Progress):
     """
 
     def __init__(self, work: Callable[["Job"], None], changed: Callable[["Job"], None]) -> None:
+        self.number = next(_numbers)
         self.status = "running"
         self.error: str | None = None
         self.warnings: list[str] = []
@@ -82,6 +85,7 @@ class Job(Progress):
         """Describe the job for the browser."""
         total, done, elapsed = self._total, self._done, time.monotonic() - self._began
         return {
+            "number": self.number,
             "status": self.status,
             "label": self._label,
             "done": done,

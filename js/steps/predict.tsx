@@ -55,7 +55,7 @@ function Calls() {
         {coverage && !current && <Message kind="warning" text="The report and the views come from another model." />}
         <PathForm
           label={usable ? "Or use a saved model" : "Saved model"}
-          placeholder="folder of the model, or of scANVI checkpoints"
+          placeholder="model or scANVI folder"
           button="Open model"
           onSubmit={(path) => act("load_model", { path })}
         />

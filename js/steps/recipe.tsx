@@ -33,8 +33,8 @@ export function PaperForm({ paper, pathways }: { paper: PaperSettings; pathways:
       <div class="iw-stack">
         <h4>The paper's recipe</h4>
         <p class="iw-muted">
-          Stock scvi-tools: one scVI for each architecture, then one scANVI for each pathway. Without a GPU, it takes
-          half an hour or more.
+          Stock scvi-tools: one scVI for each architecture, then one scANVI for each pathway. Without a GPU, it can take
+          half an hour.
         </p>
         <div class="iw-form">
           {["scVI epochs", "scANVI epochs"].map((label, stage) => (

@@ -131,7 +131,7 @@ export function NumberField({ label, titled, value, most, onChange }: NumberProp
     onChange(number);
   }
   return (
-    <label class="iw-field iw-number">
+    <label class="iw-field iw-whole">
       {titled && <span>{label}</span>}
       <input
         type="number"

@@ -34,7 +34,7 @@ export function JobStatus({ name }: { name: JobName }) {
               <div class="iw-waiting" role="progressbar" aria-label={job.label} />
             )}
           </div>
-          <CancelButton name={name} />
+          <CancelButton key={job.number} number={job.number} />
         </div>
       )}
       {job.error && <Message kind="error" text={job.error} onDismiss={dismiss} />}
@@ -47,7 +47,7 @@ export function JobStatus({ name }: { name: JobName }) {
   );
 }
 
-function CancelButton({ name }: { name: JobName }) {
+function CancelButton({ number }: { number: number }) {
   const model = useContext(Kernel);
   const act = useAct();
   const [asked, setAsked] = useState(false);
@@ -55,13 +55,13 @@ function CancelButton({ name }: { name: JobName }) {
   // This button goes when the job stops. If it is still here, the request is waiting behind a cell.
   useEffect(() => {
     if (!asked) return;
-    const timer = setTimeout(() => cancelPastBusyKernel(model, name), 120);
+    const timer = setTimeout(() => cancelPastBusyKernel(model, number), 120);
     return () => clearTimeout(timer);
-  }, [asked, model, name]);
+  }, [asked, model, number]);
 
   function cancel() {
     setAsked(true);
-    act("cancel", { job: name });
+    act("cancel", { number });
   }
 
   return (

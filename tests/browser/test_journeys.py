@@ -177,8 +177,8 @@ iw.Explorer(screens, screens=screens)"""
 
 def test_the_kernel_works_during_training_and_cancel_changes_nothing(open_notebook):
     notebook = open_notebook(
-        """import iris_widgets as iw, iris_widgets.model.fit
-iris_widgets.model.fit.default_steps = lambda cells: 50_000
+        """import iris_widgets as iw, iris_widgets.model.fast.fit
+iris_widgets.model.fast.fit.default_steps = lambda cells: 50_000
 adata = iw.datasets.simulated_embryo(1000)
 before = adata.obs.copy()
 app = iw.Explorer(adata, screens=iw.datasets.simulated_screens(1000))

@@ -36,7 +36,9 @@ def test_a_bad_setting_is_not_stored_and_one_that_has_gone_is_dropped(open_page,
 
 
 def test_checkpoints_are_offered_and_the_chosen_ones_are_found_again(open_page, tmp_path, reloaded):
-    folder = shutil.copytree(CHECKPOINTS, tmp_path / "published")
+    folder = tmp_path / "published"
+    for version in ("0.20.3", "1.4.2"):
+        shutil.copytree(CHECKPOINTS / version, folder / version)
     (folder / "1.4.2" / "RA" / "model.pt").write_text("cut short")
     adata = example("0.20.3")
     page = open_page(adata)

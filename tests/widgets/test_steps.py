@@ -77,13 +77,25 @@ def test_even_the_latest_cancel_leaves_the_anndata_as_it_was(open_page, cells, s
     page, before = open_page(cells, screens=screen), cells.obs.copy()
     page.send("train")
     assert reached.wait(60)
-    page.send("cancel", job="train")
+    page.send("cancel", number=page["jobs"]["train"]["number"])
     assert page["jobs"]["train"]["status"] == "cancelled"
     resume.set()
     page.wait()
     assert page.app.model is None
     assert not cells.uns
     assert cells.obs.equals(before)
+
+
+def test_a_cancel_that_arrives_late_spares_the_next_job(open_page, cells, screen, paused_training):
+    page = open_page(cells, screens=screen)
+    page.send("train")
+    number = page["jobs"]["train"]["number"]
+    page.send("cancel", number=number)
+    page.send("train")
+    page.send("cancel", number=number)
+    paused_training[1].set()
+    page.wait()
+    assert page["jobs"]["train"]["status"] == "done"
 
 
 def test_jobs_import_no_package_for_the_first_time():

@@ -43,10 +43,11 @@ def choose(session: Session, **choices: Any) -> None:
     session.choose(**choices)
 
 
-def cancel(session: Session, job: str) -> None:
-    """Cancel a job."""
-    if running := session.jobs.get(job):
-        running.cancel()
+def cancel(session: Session, number: int) -> None:
+    """Cancel a job, by its number: a request that waited behind a cell must not stop that job's successor."""
+    for job in list(session.jobs.values()):
+        if job.number == number:
+            job.cancel()
 
 
 def dismiss(session: Session, job: str | None = None) -> None:
