@@ -1,4 +1,4 @@
-"""Run tasks here, or on the workers of a `dask.distributed` client."""
+"""Run tasks on the workers of a `dask.distributed` client."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator

@@ -66,10 +66,14 @@ class Genes:
     def under_names(self, names: Sequence[str]) -> "Genes":
         """Identify the columns by another program's feature names, each of which keeps an input of its own.
 
-        A column with exactly such a name stands for it. The other names are matched as genes.
+        A column with such a name, in that letter case or else in another, stands for it. The rest are matched as genes.
         """
         written, wanted = self.table["name"].tolist(), set(names)
-        exact = [new if new in wanted else old for old, new in zip(written, made_unique(written), strict=True)]
+        recased = {name.upper(): name for name in sorted(wanted - set(written))}
+        exact = [
+            new if new in wanted else old if old in wanted else recased.get(old.upper(), old)
+            for old, new in zip(written, made_unique(written), strict=True)
+        ]
         theirs, found = identify_genes(pd.DataFrame(index=pd.Index(names))).table, set(exact)
         pairs = zip(theirs["gene"].tolist(), names, strict=True)
         by_gene = {gene: name for gene, name in reversed(list(pairs)) if gene and name not in found}

@@ -13,6 +13,7 @@ from anndata import AnnData
 
 from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.storage import reads_lazily_from
 from iris_widgets.errors import InputError
 from iris_widgets.progress import Progress, reporting
 
@@ -57,6 +58,10 @@ def save(adata: AnnData, path: StrPath, *, compression: str | None = None, progr
         raise InputError(f"The folder {target.parent} does not exist. Create it, or save elsewhere.")
     if target.suffix.lower() in {".csv", ".tsv", ".xlsx", ".zarr", ".loom", ".rds", ".ipynb", ".html"}:
         raise InputError(f"This writes an h5ad file, not {target.suffix}. Name it {target.stem}.h5ad.")
+    if target.exists() and any(reads_lazily_from(adata, name) for name in (target, Path(path))):
+        raise InputError(
+            f"The counts are still read lazily from {target.name}, so it must stay. Save under another name."
+        )
     backing = adata.filename
     with reporting(progress) as reporter, store.lock:
         for watcher in store.watchers():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def row_blocks(matrix: Any, rows: Rows) -> Iterator[csr_array]:
         return
     for span in spans(matrix):
         if len(wanted := rows[slice(*np.searchsorted(rows, [span.start, span.stop]))]):
-            part = matrix[int(wanted[0]) : int(wanted[-1]) + 1].compute()
+            part = _computed(matrix[int(wanted[0]) : int(wanted[-1]) + 1])
             yield from row_blocks(by_row(part), wanted - wanted[0])
 
 
@@ -88,7 +89,28 @@ def load_annotations(adata: AnnData) -> None:
 
 def _loaded(value: Any) -> Any:
     if hasattr(value, "to_memory"):
-        return value.to_memory()
+        import dask
+
+        with dask.config.set(scheduler="threads"):
+            return value.to_memory()
     if isinstance(value, Mapping):
         return {key: _loaded(item) for key, item in value.items()}
-    return value.compute() if is_lazy(value) else value
+    return _computed(value) if is_lazy(value) else value
+
+
+def _computed(array: Any) -> Any:
+    """Read in this process, unless the data are on a cluster. A default client's workers may not see the store."""
+    from distributed import futures_of
+
+    return array.compute(scheduler=None if futures_of(array) else "threads")
+
+
+def reads_lazily_from(adata: AnnData, path: Path) -> bool:
+    """Whether a matrix may still be read from a file. Dask knows a file only by the name that it was opened with."""
+    arrays = [] if adata.isbacked else [adata.X, *adata.layers.values(), adata.raw and adata.raw.X]
+    lazy = [array for array in (*arrays, *adata.obsp.values(), *adata.varm.values()) if is_lazy(array)]
+    if not lazy:
+        return False
+    import cloudpickle
+
+    return path.name.encode() in cloudpickle.dumps(lazy)

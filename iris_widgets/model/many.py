@@ -1,7 +1,8 @@
 """Train many models, one after another or on a Dask cluster."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from anndata import AnnData
@@ -10,7 +11,7 @@ from iris_widgets.cluster import check_client, distribute
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.model import Model
-from iris_widgets.model.training import train
+from iris_widgets.model.training import CHECKING, train
 from iris_widgets.progress import Progress, reporting
 
 if TYPE_CHECKING:
@@ -39,12 +40,16 @@ def train_many(
         Arguments of `train` for all of the models.
     """
     check_client(client)
-    runs = list(runs)
+    runs = list(runs) if isinstance(runs, Iterable) else [runs]
     if not all(isinstance(run, Mapping) for run in runs):
         raise InputError('runs must be a list of arguments of iw.train, as in [{"seed": 0}, {"seed": 1}].')
+    common, *runs = ({k: list(v) if isinstance(v, Iterator) else v for k, v in run.items()} for run in (common, *runs))
     calls = [{**common, **run, "screens": screens} for run in runs]
     if unknown := {name for run in (common, *runs) for name in run} - set(_OPTIONS):
         raise InputError(f"A run cannot set {listed(sorted(unknown))}. Choose from {listed(_OPTIONS, 20)}.")
+    for call in calls:  # so that a slip in the last run does not cost all the others
+        with suppress(_CheckedError):
+            train(**call, progress=_ChecksOnly())
     if client is not None:
         data = {id(value): value for call in calls for value in call.values() if isinstance(value, AnnData)}
         sent = {key: _for_workers(adata) for key, adata in data.items()}
@@ -84,6 +89,18 @@ class _Listener(Progress):
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
+
+
+class _CheckedError(Exception):
+    pass
+
+
+class _ChecksOnly(_Listener):
+    """Stops `train` once its input has passed."""
+
+    def stage(self, label: str, total: int | None = None) -> None:
+        if label != CHECKING:
+            raise _CheckedError
 
 
 def _train(calls: list[dict[str, Any]], number: int) -> tuple[Model, list[str]]:

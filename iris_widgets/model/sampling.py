@@ -14,6 +14,7 @@ from iris_widgets.model.features import informative_genes
 from iris_widgets.progress import Progress
 
 MOST_LABELLED, MOST_UNLABELLED = 64_000, 20_000
+_LEAST_QUERY = 100  # fewer cells do not show how they vary, and are not learned from
 _CELLS_PER_STEP = 25  # ten passes
 _LABELLED_TO_CHOOSE_GENES, _UNLABELLED_TO_CHOOSE_GENES = 16_000, 8_000
 
@@ -77,9 +78,12 @@ def read_informative(
     chosen = informative_genes(cells)
     genes = [candidates[index] for index in chosen]
     if all(len(part.rows) == len(whole.rows) for part, whole in zip(few, sources, strict=True)):
-        return _with_counts(replace(cells, counts=cells.counts[:, chosen])), genes
-    del cells
-    return read_all(sources, genes, progress), genes
+        cells = _with_counts(replace(cells, counts=cells.counts[:, chosen]))
+    else:
+        del cells
+        cells = read_all(sources, genes, progress)
+    too_few = [row for rows in cells.queries() if len(rows) < _LEAST_QUERY for row in rows]
+    return cells.take(np.delete(np.arange(len(cells.batch)), too_few)), genes
 
 
 def _with_counts(cells: TrainingCells) -> TrainingCells:

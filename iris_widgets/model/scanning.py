@@ -12,6 +12,7 @@ from iris_widgets.cluster import distribute
 from iris_widgets.data.counts import CountCheck, Counts
 from iris_widgets.data.projection import Projection
 from iris_widgets.data.storage import by_row, row_blocks, spans
+from iris_widgets.errors import InputError
 from iris_widgets.model.devices import describe_device, resolve_device
 from iris_widgets.model.forward import Predictor
 from iris_widgets.model.inference import Floats
@@ -68,6 +69,8 @@ class Scanner:
             whole.probabilities[parts[number]], whole.unfamiliar[parts[number]] = scan.probabilities, scan.unfamiliar
             whole.detected[scan.detected] = True
             progress.advance(len(scan.unfamiliar))
+        if not whole.detected.any():  # Zarr gives zeros for a store that is not there
+            raise InputError("The workers found no counts. Open the store by an absolute path that they all can read.")
         return whole
 
     def __getstate__(self) -> dict[str, Any]:

@@ -23,6 +23,8 @@ from iris_widgets.model.paper.settings import EPOCHS, Architecture, PaperSetting
 from iris_widgets.model.sampling import Source
 from iris_widgets.progress import Progress, reporting
 
+CHECKING = "Checking the data"
+
 
 def train(
     screens: AnnData,
@@ -93,7 +95,7 @@ def train(
     )
 
     with reporting(progress) as reporter:
-        reporter.stage("Checking the data")
+        reporter.stage(CHECKING)
         screen = screen_of_cell(screens, screen_key)
         rows = cohort.chosen_rows(screen, use_screens)
         known = cohort.learnable_labels(screens, rows, labels, pathways is not None, reporter)

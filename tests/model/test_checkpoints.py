@@ -67,6 +67,18 @@ def test_users_choose_and_name_the_folders():
         iw.load_model(CHECKPOINTS)
 
 
+def test_the_scvi_model_beside_them_is_passed_over(tmp_path):
+    shutil.copytree(RECENT / "RA", tmp_path / "RA")
+    rewritten(tmp_path / "vae", lambda saved: saved["attr_dict"]["registry_"].update(model_name="SCVI"))
+    assert iw.load_model(tmp_path).pathways == ["RA"]
+
+
+@pytest.mark.parametrize("source", [[], None, {"Wnt": "nowhere"}, [3]])
+def test_what_is_no_folder_is_refused(source):
+    with pytest.raises(iw.InputError, match="scANVI folder"):
+        iw.load_model(source)
+
+
 def test_a_checkpoint_tells_what_it_was_trained_on(tmp_path):
     (pathway,) = iw.load_model(RECENT / "Wnt").labels
     assert (pathway.stimulated + pathway.control, pathway.unreliable) == (400, None)
@@ -77,7 +89,7 @@ def test_a_checkpoint_tells_what_it_was_trained_on(tmp_path):
 
 def test_other_spellings_of_the_genes_are_matched():
     adata = example()
-    adata.var_names = [name if "SEPT" in name or "ERCC" in name else name.lower() for name in adata.var_names]
+    adata.var_names = [name.lower() if name != "AXIN2" else "ENSG00000168646" for name in adata.var_names]
     iw.predict(adata, iw.load_model(RECENT))
     assert_allclose(adata.obs["iris_Wnt"], adata.obs["p_Wnt"], atol=1e-5)
 
@@ -98,11 +110,18 @@ def test_unmeasured_genes_are_nearer_the_truth_than_zeros():
 
 @pytest.mark.parametrize(
     ("classes", "told", "flipped"),
-    [(("on", "off"), (), True), (("vehicle", "CHIR"), (), False), (("A", "B"), ("A",), True), ((0, 1), (), False)],
+    [
+        (("on", "off"), (), True),
+        (("vehicle", "CHIR"), (), False),
+        (("A", "B"), ("A",), True),
+        ((0, 1), (), False),
+        ((3, 4), (3,), True),
+    ],
 )
 def test_the_stimulated_class_is_found_by_its_meaning(tmp_path, classes, told, flipped):
     adata = example()
-    iw.predict(adata, iw.load_model({"Wnt": (rewritten(tmp_path, set_classes(*classes)), *told)}))
+    folder = rewritten(tmp_path, set_classes(*classes))
+    iw.predict(adata, iw.load_model({"Wnt": (folder, *told) if told else folder}))
     assert_allclose(adata.obs["iris_Wnt"], np.abs(flipped - adata.obs["p_Wnt"]), atol=1e-5)
 
 

@@ -2,8 +2,10 @@
 
 import os
 import signal
+from pathlib import Path
 
 import anndata
+import dask
 import numpy as np
 import pytest
 from anndata.experimental import read_lazy
@@ -83,6 +85,31 @@ def test_a_view_of_a_lazy_store_is_refused_and_its_copy_is_not(cells, predicted,
     with pytest.raises(iw.InputError, match=r"view\.copy\(\)"):
         predicted(view)
     assert_allclose(predicted(view.copy()), predicted(cells)[::2], atol=1e-6)
+
+
+def test_the_file_that_is_read_lazily_is_not_saved_over(cells, tmp_path):
+    path = tmp_path / "cells.h5ad"
+    reordered = on_disk(cells, path)[::-1].copy()
+    with pytest.raises(iw.InputError, match="still read lazily"):
+        iw.save(reordered, path)
+    for _ in range(2):
+        saved = anndata.read_h5ad(iw.save(reordered, tmp_path / "results.h5ad"))
+    assert (cells.X[::-1] != saved.X).nnz == 0
+
+
+def test_workers_that_cannot_see_a_store_give_no_wrong_result(cells, model, predicted, client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lazy = on_disk(cells, Path("cells.zarr"))
+    with dask.config.set(scheduler=client):
+        assert_allclose(predicted(lazy), predicted(cells), atol=1e-6)
+    with pytest.raises(iw.InputError, match="absolute path"):
+        iw.predict(lazy, model, client=client)
+
+
+def test_every_run_is_checked_before_the_first_is_trained(screen, monkeypatch):
+    monkeypatch.setattr(fit, "fit", None)
+    with pytest.raises(iw.InputError, match="seed must be"):
+        iw.train_many(screen, [{"seed": 0}, {"seed": -1}], use_screens=iter("ab"))
 
 
 def test_streamed_minibatches_give_the_model_that_resident_ones_do(screen, monkeypatch):

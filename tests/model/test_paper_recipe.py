@@ -60,6 +60,7 @@ def test_the_seed_decides_and_the_notebooks_generators_are_left_alone(screens, t
     first, again, other = (iw.train(screens, seed=seed, **BRIEF).hash for seed in (1, 1, 2))
     assert first == again != other
     assert torch.equal(before[0], torch.get_rng_state())
+    assert not torch.backends.cudnn.deterministic
     assert before[1] == random.getstate()
     assert capfd.readouterr() == ("", "")
     assert not list(tmp_path.iterdir())

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 import iris_widgets as iw
-from iris_widgets.model.fast.mixture import fit_mixture
+from iris_widgets.model.fast.mixture import Prior, fit_mixture
 
 
 def probabilities(screens, query, **options):
@@ -35,6 +35,26 @@ def test_no_share_of_the_query_is_assumed_to_be_stimulated(lineages, kept):
     chosen = np.random.default_rng(0).random(len(on)) < np.take(kept, on)
     obs = probabilities(lineages["myeloid"], lineages["lymphoid"][chosen])
     assert np.mean((obs["iris_IFN"] > 0.5) == on[chosen]) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("label", "shallow_query", "shallow_screens", "only_myeloid_screens"),
+    [("Stim", 0.5, 0, False), ("Ctrl", 0, 1, False), ("Stim", 0, 0, True), ("Ctrl", 0.5, 0, True)],
+)
+def test_groups_of_depth_or_cell_type_are_not_taken_for_on_and_off(
+    kang_example, label, shallow_query, shallow_screens, only_myeloid_screens
+):
+    def thinned(adata, share_of_cells):
+        rng, adata = np.random.default_rng(0), adata.copy()
+        kept = np.where(rng.random(adata.n_obs) < share_of_cells, 0.1, 1)
+        adata.X.data = rng.binomial(adata.X.data.astype(int), kept.repeat(np.diff(adata.X.indptr))).astype("f4")
+        return adata
+
+    screens, query = kang_example[::2], kang_example[1::2]
+    screens = screens[screens.obs["cell_type"].str.contains("Mono" if only_myeloid_screens else "")]
+    query = thinned(query[query.obs["IFN_class"] == label], shallow_query)
+    called = probabilities(thinned(screens, shallow_screens), query)["iris_IFN"] > 0.5
+    assert np.mean(called == (label == "Stim")) > 0.9
 
 
 def test_an_atlas_that_is_joined_to_the_screens_is_learned_from_like_a_query(lineages):
@@ -83,7 +103,7 @@ def test_the_mixture_finds_the_share_although_the_baseline_is_off(share):
     rng = np.random.default_rng(0)
     on = rng.random(5000) < share
     values = 0.1 + on * rng.gamma(1 / 0.3**2, 0.8 * 0.3**2, 5000) + rng.normal(0, 0.1, 5000)
-    assert fit_mixture(values, 0.1, 0.3, 0.1, None).share == pytest.approx(share, abs=0.05)
+    assert fit_mixture(values, Prior(0.1, 1, 0.3, 0.1)).share == pytest.approx(share, abs=0.05)
 
 
 def test_cells_of_a_kind_that_training_never_saw_are_flagged_at_any_depth(kang_example):

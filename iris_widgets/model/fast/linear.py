@@ -15,7 +15,7 @@ from iris_widgets.model.inference import Doubles, Floats, Layer, Network
 
 MOST_SAY = 0.7
 FAINT, STRONG = 3.0, 5.0
-"""Distances between the classes, in standard deviations, over which its say falls to nothing."""
+"""Distances between the classes, in standard deviations, of a faint and of a strong response."""
 
 _FACTORS = 20
 _FACTORED_CELLS = 3000
@@ -26,10 +26,15 @@ def with_linear_path(
 ) -> tuple[Network, ...]:
     """Return networks whose logits sum to a blend of `network` and the discriminant."""
     linear, separation = discriminant(labelled, depth, rng)
-    say = (MOST_SAY * np.clip((STRONG - separation) / (STRONG - FAINT), 0, 1)).astype(np.float32)
+    say = (MOST_SAY * faintness(separation)).astype(np.float32)
     if not say.any():
         return (network,)
     return _scaled(network, 1 - say), _scaled(Network((linear,), network.heads), say)
+
+
+def faintness(separation: Floats) -> Floats:
+    """Rate each pathway's response from 0, strong, to 1, faint."""
+    return np.clip((STRONG - separation) / (STRONG - FAINT), 0, 1)
 
 
 def _scaled(network: Network, factors: Floats) -> Network:

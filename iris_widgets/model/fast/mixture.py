@@ -4,10 +4,10 @@ Responses are on a scale on which the screens' controls are at 0 and their stimu
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit, gammaincinv, logit
 
 from iris_widgets.model.inference import Doubles
@@ -17,6 +17,12 @@ _WORTH_CELLS = 50
 
 _USUAL_RESPONSE, _RESPONSE_DOUBT = 0.6, 0.5
 """Part of a response is particular to the screens' cells. The doubt is a standard deviation of the logarithm."""
+
+_LEAST_RESPONSE = 0.25
+"""Groups that are closer than this are cell types."""
+
+_VARIATION_DOUBT = 0.5
+"""The query's cells may respond more evenly than the screens' did."""
 
 _MOST_TONIC, _TONIC_LEVEL = 0.08, 0.25
 """Some untreated cells signal a little by themselves. They are not a small stimulated group."""
@@ -68,30 +74,58 @@ class Mixture:
         return probability, densities[:, 2:] @ _strengths(self.variation) / densities.sum(1)
 
 
-def fit_mixture(values: Doubles, doubt: float, variation: float, unshared: float, start: Mixture | None) -> Mixture:
-    """Find the most probable mixture, given that the baseline is 0 give or take `doubt`.
+@dataclass(frozen=True)
+class Prior:
+    """What is known before the shape is looked at.
+
+    Attributes
+    ----------
+    doubt, highest_baseline
+        The baseline is 0, give or take the first, and no higher than the second.
+    variation
+        As in `Mixture`, among the screens' cells.
+    unshared
+        The part of the variance that the responding genes do not have in common. That is noise, not differences
+        in strength, and the more of it there is, the larger a response must be to be believed.
+    """
+
+    doubt: float
+    highest_baseline: float
+    variation: float
+    unshared: float
+
+
+def fit_mixture(values: Doubles, prior: Prior, start: Mixture | None = None) -> Mixture:
+    """Find the most probable mixture.
 
     Two clear groups settle it by themselves. One group is all control or all stimulated, by where it lies.
-    `unshared` is the part of the variance that the responding genes do not have in common. That is noise, not
-    differences in strength, and the more of it there is, the larger a response must be to be believed.
     """
     quantiles, worth = np.quantile(values, _QUANTILES), min(len(values), _WORTH_CELLS)
 
-    def mixture(point: Doubles) -> Mixture:
-        return Mixture(point[0], np.exp(point[1]), np.exp(point[2]), expit(point[3]), point[4], variation)
-
     def surprise(point: Doubles) -> float:
-        prior = (point[0] / doubt) ** 2 + ((point[1] - np.log(_USUAL_RESPONSE)) / _RESPONSE_DOUBT) ** 2
-        return float(prior / 2 - worth * np.log(mixture(point).densities(quantiles).sum(1)).mean())
+        mixture = _from_point(point)
+        errors = (
+            mixture.baseline / prior.doubt,
+            np.log(mixture.response / _USUAL_RESPONSE) / _RESPONSE_DOUBT,
+            np.log(mixture.variation / prior.variation) / _VARIATION_DOUBT,
+        )
+        return float(np.square(errors).sum() / 2 - worth * np.log(mixture.densities(quantiles).sum(1)).mean())
 
-    starts = [start] if start else [_guess(quantiles, share, variation) for share in _STARTING_SHARES]
-    points = [
-        [each.baseline, np.log(each.response), np.log(each.noise), logit(each.share), each.tonic] for each in starts
-    ]
-    least_response, least_noise = np.log(unshared * np.array([_USUAL_RESPONSE, values.std()]) + 0.005)
-    bounds = [(None, None), (least_response, 5), (least_noise, max(least_noise, 5)), (-4, 4), (0, _MOST_TONIC)]
-    fits = [minimize(surprise, point, method="L-BFGS-B", bounds=bounds, tol=1e-5) for point in points]
-    return mixture(min(fits, key=lambda fit: fit.fun).x)
+    least_response = max(prior.unshared * _USUAL_RESPONSE, _LEAST_RESPONSE)
+    least = Mixture(-np.inf, least_response, prior.unshared * values.std() + 0.005, 0.02, 0, prior.variation / 8)
+    most = Mixture(prior.highest_baseline, 100, values.std() + 0.01, 0.98, _MOST_TONIC, prior.variation)
+    bounds = Bounds(_as_point(least), _as_point(most))
+    starts = [start] if start else [_guess(quantiles, share, prior.variation) for share in _STARTING_SHARES]
+    fits = [minimize(surprise, _as_point(each), method="L-BFGS-B", bounds=bounds, tol=1e-5) for each in starts]
+    return _from_point(min(fits, key=lambda fit: fit.fun).x)
+
+
+def _as_point(m: Mixture) -> Doubles:
+    return np.array([m.baseline, np.log(m.response), np.log(m.noise), logit(m.share), m.tonic, np.log(m.variation)])
+
+
+def _from_point(x: Doubles) -> Mixture:
+    return Mixture(x[0], np.exp(x[1]), np.exp(x[2]), expit(x[3]), x[4], np.exp(x[5]))
 
 
 def _guess(quantiles: Doubles, share: float, variation: float) -> Mixture:
@@ -102,6 +136,6 @@ def _guess(quantiles: Doubles, share: float, variation: float) -> Mixture:
     )
 
 
-@cache
+@lru_cache(maxsize=4)
 def _strengths(variation: float) -> Doubles:
     return np.asarray(gammaincinv(variation**-2, (np.arange(_STRENGTHS) + 0.5) / _STRENGTHS) * variation**2)

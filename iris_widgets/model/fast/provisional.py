@@ -11,24 +11,37 @@ from scipy.sparse import csr_array
 from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
 from iris_widgets.model.cells import TrainingCells
 from iris_widgets.model.fast.levels import Yardstick
-from iris_widgets.model.fast.linear import discriminant
-from iris_widgets.model.fast.mixture import fit_mixture
+from iris_widgets.model.fast.linear import discriminant, faintness
+from iris_widgets.model.fast.mixture import Prior, fit_mixture
 from iris_widgets.model.inference import Doubles, Floats
 from iris_widgets.progress import Progress
 
 _COMPONENTS = 40
 _FACTORED_CELLS = 6000
 _ROUNDS = 4
-_LEAST_COSINE = 0.85
-"""Turned further than this from the screens' direction, an axis has found a cell type and not a response."""
+
+_REMAINDER_KEPT = 0.7
+"""A response that is too faint to make a component of its own is in what the components leave."""
+
+_SCALES = (0.3, 1.0)
+"""The range of the yardstick's rise along an axis. Outside it, the axis is noise or tonic signaling."""
+
+_YARDSTICK_SAY, _LEAST_DOUBT = 0.8, 0.08
+"""The yardstick's weight against the discriminant in the query's level, and that level's least uncertainty."""
+
+_PULL, _LEAST_COSINE = 0.15, 0.85
+"""An axis is pulled back towards the screens'. Turned too far, it has found a cell type and not a response."""
+
+_HIGHEST_CONTROLS = 0.25
+"""Cells whose score shows more of a strong response are not controls, even beside cells that show far more."""
 
 
 def provisional_labels(
     labelled: TrainingCells, queries: list[csr_array], depth: float, rng: np.random.Generator, progress: Progress
 ) -> list[Floats]:
     """Return, for each query, the cells-by-pathways probabilities of being stimulated."""
-    weight = discriminant(labelled, depth, rng)[0].weight
-    known = log_scaled(labelled.counts, depth) @ weight
+    layer, separation = discriminant(labelled, depth, rng)
+    known = log_scaled(labelled.counts, depth) @ layer.weight
     off, on = (np.ma.array(known, mask=labelled.labels != label) for label in (0, 1))
     zero, unit = np.asarray(off.mean(0)), np.maximum(np.asarray(on.mean(0) - off.mean(0)), 1e-6)
     variation = np.clip(np.sqrt(np.maximum(np.asarray(on.var(0) - off.var(0)), 0)) / unit, 0.3, 0.6)
@@ -37,13 +50,13 @@ def provisional_labels(
     labels = []
     for query in queries:
         progress.advance(0)
-        values = log_scaled(query, depth)
-        scores, readings, components = (
-            (values @ weight - zero) / unit,
-            yardstick.reading(query),
-            _components(values, rng),
-        )
-        columns = zip(scores.T, readings.T, variation.tolist(), strict=True)
+        values, log_depth = log_scaled(query, depth), np.log(query.sum(axis=1, dtype=np.float64))
+        scores, readings = (values @ layer.weight - zero) / unit, yardstick.reading(query)
+        # A logarithm makes shallow cells look unresponsive. The yardstick is linear, so its trend with depth is true.
+        by_depth = _unit(log_depth - log_depth.mean())
+        corrected = scores + np.outer(by_depth, by_depth @ (readings - scores))
+        components = _components(values, rng)
+        columns = zip(corrected.T, readings.T, variation.tolist(), faintness(separation).tolist(), strict=True)
         labels.append(np.column_stack([_label(components, *column) for column in columns]).astype(np.float32))
     return labels
 
@@ -58,30 +71,31 @@ def _components(values: csr_array, rng: np.random.Generator) -> Doubles:
     return np.linalg.qr(components - components.mean(0, dtype=np.float64))[0]
 
 
-def _label(components: Doubles, score: Doubles, reading: Doubles, variation: float) -> Doubles:
+def _label(components: Doubles, score: Doubles, reading: Doubles, variation: float, faint: float) -> Doubles:
     """Label the cells for one pathway, from the discriminant's `score` and the yardstick's `reading`."""
     centred = score - score.mean()
     first = components.T @ centred
     length = max(float(np.linalg.norm(first)), 1e-9)
-    # A response that is too faint to make a component of its own is in what the components leave.
     unshared = 1 - length**2 / max(float(centred @ centred), length**2)
-    remainder = 0.7 * unshared * (centred - components @ first)
+    remainder = _REMAINDER_KEPT * unshared * (centred - components @ first)
 
     axis, mixture = first, None
     for turn in range(_ROUNDS):
         position = components @ axis + remainder
-        scale = float(np.clip(reading @ position / (position @ position + 1e-9), 0.3, 1))
+        scale = float(np.clip(reading @ position / (position @ position + 1e-9), *_SCALES))
         # Two measures of the mean response. The more they disagree, the less either is believed.
         levels = np.array([reading.mean(), scale * score.mean()])
-        response = levels @ [0.8, 0.2] + scale * position
-        doubt = float(np.hypot(0.08, np.ptp(levels) / 2))
-        mixture = fit_mixture(response, doubt, variation, unshared, mixture if 0 < turn < _ROUNDS - 1 else None)
+        level = levels @ [_YARDSTICK_SAY, 1 - _YARDSTICK_SAY]
+        highest = level + scale * (_HIGHEST_CONTROLS + faint - score.mean())
+        prior = Prior(float(np.hypot(_LEAST_DOUBT, np.ptp(levels) / 2)), highest, variation, unshared)
+        response = level + scale * position
+        mixture = fit_mixture(response, prior, mixture if 0 < turn < _ROUNDS - 1 else None)
         probability, strength = mixture.posterior(response)
-        turned = _unit(_unit(components.T @ strength) + 0.15 * first / length)
+        turned = _unit(_unit(components.T @ strength) + _PULL * first / length)
         if turned @ first / length > _LEAST_COSINE:
             axis = length * turned
     return probability
 
 
 def _unit(vector: Doubles) -> Doubles:
-    return np.asarray(vector / (np.linalg.norm(vector) + 1e-12))
+    return np.asarray(vector / (np.linalg.norm(vector) + 1e-6))

@@ -17,9 +17,6 @@ from iris_widgets.model.forward import run_layers
 from iris_widgets.model.inference import Learned, Network
 from iris_widgets.progress import Progress
 
-LEAST_QUERY = 100
-"""Fewer unlabelled cells than this do not show how they vary, and are not learned from."""
-
 # A model that does not know which cells it will meet gives up some sharpness to be safer on all of them.
 _WITH_QUERY, _FOR_ANY_CELLS = Caution(0.5, 0.4, 1.0), Caution(0.25, 0.6, 4.0)
 _THRESHOLD_AT = 0.37
@@ -36,8 +33,6 @@ def learn(
 ) -> Learned:
     """Train the default model. No cell may be empty."""
     rng = np.random.default_rng(seed)
-    if too_few := [rows for rows in cells.queries() if len(rows) < LEAST_QUERY]:
-        cells = cells.take(np.delete(np.arange(len(cells.batch)), np.concatenate(too_few)))
     queries, labelled = cells.queries(), cells.take(np.flatnonzero(cells.labelled))
     targets, weights = cells.labels.clip(min=0).astype(np.float32), cells.label_weights()
     if queries:

@@ -24,6 +24,10 @@ _ONLY = {"encode_covariates": False, "log_variational": True, "use_labels_groups
 """Options whose other values make a prediction depend on more than the log counts, or change its form."""
 
 
+class OtherModelError(InputError):
+    """The file holds a model of scvi-tools, but not scANVI."""
+
+
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     """One pathway's scANVI model.
@@ -84,7 +88,7 @@ def _interpret(file: Path, saved: dict[str, Any], name: str | None, stimulated: 
     attributes, state = saved["attr_dict"], saved["model_state_dict"]
     registry, arguments = attributes["registry_"], attributes["init_params_"]
     if registry["model_name"] != "SCANVI":
-        raise InputError(
+        raise OtherModelError(
             f"{file} holds a {registry['model_name']} model, which has no classifier for a pathway. "
             "Choose the scANVI folders."
         )

@@ -2,11 +2,12 @@
 
 import logging
 import math
+import os
 import random
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from typing import Any
 
@@ -125,18 +126,19 @@ class _Watch(Callback):
 @contextmanager
 def _seeded_and_quiet(seed: int) -> Iterator[None]:
     """Seed scvi-tools, which draws from the global generators, and give those back to the notebook afterwards."""
-    loggers = [logging.getLogger(name) for name in ("scvi", "lightning.pytorch", "lightning.fabric")]
-    with _one_at_a_time, torch.random.fork_rng(range(torch.cuda.device_count())), warnings.catch_warnings():
-        before = scvi.settings.seed, random.getstate(), np.random.get_state(), [each.level for each in loggers]  # noqa: NPY002
-        warnings.filterwarnings("ignore", module="scvi|lightning|anndata|iris_widgets.model.paper")
-        for logger in loggers:
+    with _one_at_a_time, ExitStack() as afterwards:
+        afterwards.enter_context(torch.random.fork_rng(range(torch.cuda.device_count())))
+        afterwards.enter_context(warnings.catch_warnings())
+        for name in {"PL_GLOBAL_SEED", "PL_SEED_WORKERS"} - os.environ.keys():
+            afterwards.callback(os.environ.pop, name, None)
+        afterwards.callback(random.setstate, random.getstate())
+        afterwards.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        cudnn = torch.backends.cudnn
+        for owner, name in ((cudnn, "deterministic"), (cudnn, "benchmark"), (scvi.settings, "seed")):
+            afterwards.callback(setattr, owner, name, getattr(owner, name))
+        for logger in map(logging.getLogger, ("scvi", "lightning.pytorch", "lightning.fabric")):
+            afterwards.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.ERROR)
-        try:
-            scvi.settings.seed = seed
-            yield
-        finally:
-            scvi.settings.seed = before[0]
-            random.setstate(before[1])
-            np.random.set_state(before[2])  # noqa: NPY002
-            for logger, level in zip(loggers, before[3], strict=True):
-                logger.setLevel(level)
+        warnings.filterwarnings("ignore", module="scvi|lightning|anndata|iris_widgets.model.paper")
+        scvi.settings.seed = seed
+        yield

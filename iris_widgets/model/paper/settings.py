@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from anndata import AnnData
 
 from iris_widgets.data.columns import groups_of
@@ -46,7 +47,7 @@ def paper_settings(
     """Fill in the defaults. `label_columns` has each pathway's."""
     if covariates is None:
         covariates = [name for name in COVARIATES if name in screens.obs.columns and name not in label_columns.values()]
-    columns = [covariates] if isinstance(covariates, str) else list(dict.fromkeys(covariates))
+    columns = [str(covariates)] if np.isscalar(covariates) else list(dict.fromkeys(covariates))
     for column in columns:
         if column in label_columns.values():
             raise InputError(f"{column!r} holds a pathway's labels, so it cannot be a covariate too. Leave it out.")
