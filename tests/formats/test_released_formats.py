@@ -1,15 +1,18 @@
 """Files that a released version wrote must open, whole, in every later one. Never regenerate them.
 
-They hold simulated cells, and a model that was trained on simulated screens.
+They hold simulated cells, and models that were trained on simulated cells.
 """
 
+import json
 from pathlib import Path
 
 import anndata
 import numpy as np
+import pandas as pd
 from numpy.testing import assert_allclose
 
 import iris_widgets as iw
+from tests.model.test_checkpoints import example
 
 HERE = Path(__file__).parent
 
@@ -20,6 +23,22 @@ def test_a_version_1_model_predicts_what_it_did():
     assert model.pathways == ["RA", "Bmp", "Fgf", "Wnt", "TgfB", "Shh"]
     for pathway in model.pathways:
         assert_allclose(adata.obs[f"now_{pathway}"], adata.obs[f"iris_{pathway}"], atol=1e-5)
+
+
+def test_a_version_1_model_is_saved_again_as_the_same_model(tmp_path):
+    model = iw.load_model(HERE / "model_v1")
+    assert (
+        iw.load_model(model.save(tmp_path)).hash == json.loads((HERE / "model_v1" / "model.json").read_text())["hash"]
+    )
+
+
+def test_version_2_models_predict_what_they_did():
+    adata, expected = anndata.read_h5ad(HERE / "cells_v1.h5ad"), pd.read_csv(HERE / "model_v2_predictions.csv")
+    iw.predict(adata, iw.load_model(HERE / "model_v2"), key_added="v2")
+    assert_allclose(adata.obs[expected.columns].astype(float), expected.astype(float), atol=1e-5)
+    adata = example("0.20.3")
+    iw.predict(adata, iw.load_model(HERE / "model_v2_scanvi"))
+    assert_allclose(adata.obs[["iris_Wnt", "iris_RA"]], adata.obs[["p_Wnt", "p_RA"]], atol=1e-5)
 
 
 def test_version_1_results_open_where_they_were_left():
