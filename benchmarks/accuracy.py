@@ -64,11 +64,12 @@ def kang() -> AnnData:
 
 
 def studies(train: Train) -> Iterator[Row]:
-    """From the Kang cells to other studies."""
+    """Between the Kang cells and other studies."""
     screens, spleen = kang(), labelled("jaitin2014_spleen_lps", "treatment", "LPS")
     blood = labelled("pbmc3k_10x", None)
     yield "Jaitin", transfer(train, screens, spleen, ["IFN"])
     yield "pbmc3k", transfer(train, screens, blood, ["IFN"])
+    yield "Jaitin to Kang", transfer(train, spleen, screens, ["IFN"])
     model = train(screens)
     yield "Jaitin without query=", scores(spleen, model, ["IFN"])
     yield "pbmc3k without query=", scores(blood, model, ["IFN"])

@@ -5,9 +5,12 @@ import runpy
 import anndata
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.metrics import f1_score, roc_auc_score
 
 import iris_widgets as iw
+from iris_widgets.model.cells import TrainingCells
+from iris_widgets.model.fast.levels import Yardstick
 from iris_widgets.model.fast.mixture import Prior, fit_mixture
 
 
@@ -55,6 +58,33 @@ def test_groups_of_depth_or_cell_type_are_not_taken_for_on_and_off(
     query = thinned(query[query.obs["IFN_class"] == label], shallow_query)
     called = probabilities(thinned(screens, shallow_screens), query)["iris_IFN"] > 0.5
     assert np.mean(called == (label == "Stim")) > 0.9
+
+
+def test_of_two_unstimulated_tissues_neither_is_called(kang_example, read_shared):
+    pancreas, blood = read_shared("bastidasponce2019_pancreas")[:300].copy(), read_shared("pbmc3k_10x")[:700]
+    pancreas.var_names = pancreas.var_names.str.upper()
+    pancreas.var_names_make_unique()
+    assert (probabilities(kang_example, anndata.concat([pancreas, blood]))["iris_IFN"] > 0.5).mean() < 0.03
+
+
+def test_cells_that_are_all_stimulated_are_still_ranked_by_their_response(lineages):
+    query = lineages["lymphoid"][lineages["lymphoid"].obs["IFN_class"] == "Stim"].copy()
+    iw.response_scores(query, {"IFN": ["ISG15", "ISG20", "IFI6", "IFIT1", "IFIT3", "MX1", "LY6E", "IRF7", "OAS1"]})
+    obs = probabilities(lineages["myeloid"], query)
+    assert obs["iris_IFN"].corr(obs["iris_IFN_response"], method="spearman") > 0.5
+
+
+def test_screens_that_lack_a_pathways_labels_do_not_change_its_yardstick():
+    rng = np.random.default_rng(0)
+    on, screen = rng.random((4000, 2)) < 0.5, np.arange(4000) // 2000
+    changes = rng.normal(0, 0.5, (2, 300)) * (rng.random((2, 300)) < 0.3)
+    baselines = rng.normal(0, 1, (2, 300))
+    counts = csr_array(rng.poisson(np.exp(baselines[screen] + on @ changes)).astype("f4"))
+    labels = np.where(screen[:, None] > [0, 1], -1, on).astype("i1")
+    yardstick = Yardstick(TrainingCells(counts, labels, screen, screen < 0), 2000)
+    for label in (0, 1):
+        query = counts[np.flatnonzero((screen == 0) & (on[:, 0] == label))]
+        assert yardstick.reading(query)[:, 0].mean() == pytest.approx(label, abs=0.1)
 
 
 def test_an_atlas_that_is_joined_to_the_screens_is_learned_from_like_a_query(lineages):

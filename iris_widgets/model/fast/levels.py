@@ -64,9 +64,13 @@ def _describe(cells: TrainingCells, depth: float) -> _Half:
     values = scaled(cells.counts, depth)
     mean, variance = mean_and_variance(values)
     effect, uncertainty = effects(values, cells.contrasts())
-    share = (cells.labels == 1).sum(0) / np.maximum((cells.labels >= 0).sum(0), 1)
-    on, off = (np.maximum(mean[:, None] + effect * (label - share), 0) + _FLOOR for label in (1, 0))
-    relative = variance / (mean + _FLOOR) ** 2
+    # A pathway may be labelled in only some screens, and its fold changes are relative to those.
+    known = (cells.labels >= 0).astype(np.float32)
+    sizes = np.maximum(known.sum(0), 1)
+    own_mean, share = values.T @ known / sizes, (cells.labels == 1).sum(0) / sizes
+    on, off = (np.maximum(own_mean + effect * (label - share), 0) + _FLOOR for label in (1, 0))
+    own_variance = np.maximum(values.power(2).T @ known / sizes - own_mean**2, 0)
+    changes = shrunk(np.log(on / off), own_variance / (own_mean + _FLOOR) ** 2 * uncertainty)
 
     screens = int(cells.batch.max()) + 1
     in_screen = np.eye(min(screens, _MOST_BASELINES), dtype=np.float32)[cells.batch % _MOST_BASELINES]
@@ -76,7 +80,7 @@ def _describe(cells: TrainingCells, depth: float) -> _Half:
         large = members.sum(0) >= _LEAST_CONTROLS
         members = members[:, large] if large.any() else members.sum(1, keepdims=True)
         controls.append(np.log(values.T @ members / np.maximum(members.sum(0), 1) + _FLOOR))
-    return _Half(shrunk(np.log(on / off), np.outer(relative, uncertainty)), controls, relative / len(cells.batch))
+    return _Half(changes, controls, variance / (mean + _FLOOR) ** 2 / len(cells.batch))
 
 
 def _robust_regression(design: Doubles, target: Doubles, error: Doubles) -> Doubles:

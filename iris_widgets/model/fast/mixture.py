@@ -3,7 +3,7 @@
 Responses are on a scale on which the screens' controls are at 0 and their stimulated cells at 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -19,13 +19,16 @@ _USUAL_RESPONSE, _RESPONSE_DOUBT = 0.6, 0.5
 """Part of a response is particular to the screens' cells. The doubt is a standard deviation of the logarithm."""
 
 _LEAST_RESPONSE = 0.25
-"""Groups that are closer than this are cell types."""
+"""Groups that are closer than this are cell types. So are those of which the upper one lies lower than this."""
 
-_VARIATION_DOUBT = 0.5
-"""The query's cells may respond more evenly than the screens' did."""
+_VARIATION_DOUBT, _MOST_VARIATION = 0.5, 0.6
+"""The query's cells may respond more or less evenly than the screens' did."""
 
 _MOST_TONIC, _TONIC_LEVEL = 0.08, 0.25
 """Some untreated cells signal a little by themselves. They are not a small stimulated group."""
+
+_MOST_PRESUMED = 0.8
+"""However many of its neighbours are stimulated, a cell at the baseline is not."""
 
 _STRENGTHS = 6
 _STARTING_SHARES = (0.03, 0.3, 0.7, 0.97)
@@ -66,7 +69,7 @@ class Mixture:
     def posterior(self, values: Doubles) -> tuple[Doubles, Doubles]:
         """Return the probability that each cell is stimulated, and its expected strength."""
         within = np.clip(values, self.baseline, self.baseline + self.response)  # wide tails must not turn it round
-        densities = self.densities(within)
+        densities = replace(self, share=min(self.share, _MOST_PRESUMED)).densities(within)
         stimulated = densities[:, 2:].sum(1)
         # The weakest responders pass for controls, so the fitted share is too low.
         probability = 2 * stimulated / (densities.sum(1) + stimulated)
@@ -107,13 +110,16 @@ def fit_mixture(values: Doubles, prior: Prior, start: Mixture | None = None) -> 
         errors = (
             mixture.baseline / prior.doubt,
             np.log(mixture.response / _USUAL_RESPONSE) / _RESPONSE_DOUBT,
+            max(_LEAST_RESPONSE - mixture.baseline - mixture.response, 0) / 0.01,
             np.log(mixture.variation / prior.variation) / _VARIATION_DOUBT,
         )
         return float(np.square(errors).sum() / 2 - worth * np.log(mixture.densities(quantiles).sum(1)).mean())
 
     least_response = max(prior.unshared * _USUAL_RESPONSE, _LEAST_RESPONSE)
     least = Mixture(-np.inf, least_response, prior.unshared * values.std() + 0.005, 0.02, 0, prior.variation / 8)
-    most = Mixture(prior.highest_baseline, 100, values.std() + 0.01, 0.98, _MOST_TONIC, prior.variation)
+    most = Mixture(
+        prior.highest_baseline, 100, values.std() + 0.01, 0.98, _MOST_TONIC, max(prior.variation, _MOST_VARIATION)
+    )
     bounds = Bounds(_as_point(least), _as_point(most))
     starts = [start] if start else [_guess(quantiles, share, prior.variation) for share in _STARTING_SHARES]
     fits = [minimize(surprise, _as_point(each), method="L-BFGS-B", bounds=bounds, tol=1e-5) for each in starts]

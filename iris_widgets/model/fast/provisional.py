@@ -7,6 +7,7 @@ make it. The threshold comes from the shape of the cells' distribution and from 
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import expit
 
 from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
 from iris_widgets.model.cells import TrainingCells
@@ -32,8 +33,11 @@ _YARDSTICK_SAY, _LEAST_DOUBT = 0.8, 0.08
 _PULL, _LEAST_COSINE = 0.15, 0.85
 """An axis is pulled back towards the screens'. Turned too far, it has found a cell type and not a response."""
 
-_HIGHEST_CONTROLS = 0.25
-"""Cells whose score shows more of a strong response are not controls, even beside cells that show far more."""
+_SUREST = 4.0
+"""The log odds of a label, at most, give or take the cell's rank: cells that are all on still differ in how much."""
+
+_HIGHEST_CONTROLS, _SURELY_CONTROLS = 0.25, 0.12
+"""Cells whose score shows more of a strong response are not controls, unless their level is below the second."""
 
 
 def provisional_labels(
@@ -86,7 +90,7 @@ def _label(components: Doubles, score: Doubles, reading: Doubles, variation: flo
         # Two measures of the mean response. The more they disagree, the less either is believed.
         levels = np.array([reading.mean(), scale * score.mean()])
         level = levels @ [_YARDSTICK_SAY, 1 - _YARDSTICK_SAY]
-        highest = level + scale * (_HIGHEST_CONTROLS + faint - score.mean())
+        highest = max(level + scale * (_HIGHEST_CONTROLS + faint - score.mean()), _SURELY_CONTROLS)
         prior = Prior(float(np.hypot(_LEAST_DOUBT, np.ptp(levels) / 2)), highest, variation, unshared)
         response = level + scale * position
         mixture = fit_mixture(response, prior, mixture if 0 < turn < _ROUNDS - 1 else None)
@@ -94,7 +98,8 @@ def _label(components: Doubles, score: Doubles, reading: Doubles, variation: flo
         turned = _unit(_unit(components.T @ strength) + _PULL * first / length)
         if turned @ first / length > _LEAST_COSINE:
             axis = length * turned
-    return probability
+    rank = np.clip(position / (position.std() + 1e-9), -2, 2)
+    return np.asarray(np.clip(probability, expit(rank - _SUREST), expit(rank + _SUREST)))
 
 
 def _unit(vector: Doubles) -> Doubles:
