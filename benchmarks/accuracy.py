@@ -47,8 +47,11 @@ def unmeasured(title: str, adata: AnnData, model: iw.Model, pathways: list[str])
     before, rng = calls(adata, model, pathways), np.random.default_rng(0)
     for share in (0.004, 0.3):
         fewer = (adata[:, rng.random(adata.n_vars) > share].copy() for _ in range(5))
-        changed = np.mean([calls(part, model, pathways) != before for part in fewer])
-        yield f"{title}, {share:.1%} of genes unmeasured", {"changed": float(changed)}
+        try:
+            changed = float(np.mean([calls(part, model, pathways) != before for part in fewer]))
+        except iw.InputError:  # the missing genes carry too much of the evidence
+            changed = np.nan
+        yield f"{title}, {share:.1%} of genes unmeasured", {"changed": changed}
 
 
 def labelled(name: str, column: str | None, on: str = "") -> AnnData:
@@ -108,7 +111,7 @@ def shares(train: Train) -> Iterator[Row]:
 
 
 def others(train: Train) -> Iterator[Row]:
-    """Plantings and splits that played no part in the choice of the method."""
+    """Further plantings and splits, on which no setting was tuned."""
     for seed, held_out in enumerate((["mono"], ["cd4"], ["nk"], ["b", "dc"], ["mono", "cd4", "b"]), start=2):
         adata = planted_screens(seed)
         held = adata.obs["batch"].isin(held_out)

@@ -1,6 +1,6 @@
 /** The controls that every panel is built from. */
 import type { ComponentChildren, TargetedMouseEvent } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { usePart } from "../kernel";
 import type { Notice, Option } from "../state";
 import { Icon, type IconName } from "./icon";
@@ -113,6 +113,13 @@ export function TextField({ label, titled, value, placeholder, onInput }: TextPr
   );
 }
 
+/** Text being typed over a stored value, until that changes. An effect would wipe what is typed right after mounting. */
+function useDraft(stored: string): [string, (text: string) => void] {
+  const [draft, setDraft] = useState({ over: stored, text: stored });
+  if (draft.over !== stored) setDraft({ over: stored, text: stored });
+  return [draft.over === stored ? draft.text : stored, (text) => setDraft({ over: stored, text })];
+}
+
 interface NumberProps {
   label: string;
   titled?: boolean;
@@ -123,8 +130,7 @@ interface NumberProps {
 
 /** A whole number from 1 to `most`. Anything else is brought into that range. */
 export function NumberField({ label, titled, value, most, onChange }: NumberProps) {
-  const [text, setText] = useState(String(value));
-  useEffect(() => setText(String(value)), [value]);
+  const [text, setText] = useDraft(String(value));
   function settle(typed: string) {
     const number = typed ? Math.min(Math.max(Math.round(Number(typed)), 1), most) : value;
     setText(String(number));
@@ -185,8 +191,7 @@ interface PathProps {
 }
 
 export function PathForm({ label, button, initial = "", placeholder, onSubmit }: PathProps) {
-  const [path, setPath] = useState(initial);
-  useEffect(() => setPath(initial), [initial]);
+  const [path, setPath] = useDraft(initial);
   return (
     <Form onSubmit={() => onSubmit(path)}>
       <TextField label={label} titled value={path} placeholder={placeholder} onInput={setPath} />

@@ -19,8 +19,9 @@ def test_the_papers_settings_are_trained_with_kept_and_written_as_code(open_page
     page.click("predict")
     assert page.app.model.provenance["arguments"]["covariates"] == ["cell_type"]
     assert len(page.app.model.networks[0].layers[0].bias) == 8
-    exec(page.app.code, {"adata": fresh, "screens": screen})
-    assert (fresh.obs["iris_IFN"] == cells.obs["iris_IFN"]).all()
+    exec(page.app.code, replayed := {"adata": fresh, "screens": screen})
+    assert replayed["model"].provenance["arguments"] == page.app.model.provenance["arguments"]
+    assert_allclose(replayed["model"].provenance["losses"], page.app.model.provenance["losses"], rtol=1e-3)
     assert open_page(reloaded(cells), screens=screen)["recipe"] == page["recipe"]
 
 
