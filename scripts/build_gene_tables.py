@@ -9,7 +9,7 @@ from typing import IO
 
 import pandas as pd
 
-from scripts.published_wheels import PACKAGE, open_wheel
+from scripts.published_packages import PACKAGE, open_wheel
 
 COLUMNS = ["symbol", "human", "ensembl", "previous", "aliases"]
 

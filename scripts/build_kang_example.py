@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_matrix
 
 import iris_widgets as iw
-from scripts.published_wheels import PACKAGE, open_wheel
+from scripts.published_packages import PACKAGE, open_wheel
 
 CELLS_PER_ARM = 1500
 LEAST_CELLS_PER_GENE = 5
