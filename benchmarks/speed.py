@@ -22,7 +22,7 @@ import iris_widgets as iw
 from benchmarks.accuracy import PLANTED, scores
 from benchmarks.inputs import planted_screens, repeated, show
 from iris_widgets.model.devices import describe_device, resolve_device
-from iris_widgets.model.paper.settings import ARCHITECTURE, EPOCHS
+from iris_widgets.model.settings import ARCHITECTURE, EPOCHS
 from iris_widgets.progress import Progress
 
 PATHWAYS = 6

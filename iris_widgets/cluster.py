@@ -1,4 +1,4 @@
-"""Run tasks on the workers of a `dask.distributed` client."""
+"""Run tasks here, or on the workers of a `dask.distributed` client."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -27,7 +27,7 @@ def distribute(
     function: Callable[..., _T],
     shared: object,
     tasks: Iterable[tuple[Any, ...]],
-    client: "Client",
+    client: "Client | None",
     progress: Progress,
 ) -> Iterator[tuple[int, _T]]:
     """Yield each task's number and `function(shared, *task)`, as they finish.
@@ -35,6 +35,9 @@ def distribute(
     Dask arrays in a task are read by the worker. Tasks are drawn only as workers fall free, so a
     generator of large ones is never held whole.
     """
+    if client is None:
+        yield from enumerate(function(shared, *task) for task in tasks)
+        return
     import dask
 
     def submit(work: Any) -> Any:

@@ -25,6 +25,30 @@ class Progress:
         warnings.warn(message, IrisWarning, stacklevel=3)
 
 
+class Listener(Progress):
+    """Keeps the warnings of one part of some work, and lets the reporter of the `whole` stop it."""
+
+    def __init__(self, whole: Progress | None = None) -> None:
+        self.warnings: list[str] = []
+        self._whole = whole or Progress()
+
+    def stage(self, label: str, total: int | None = None) -> None:
+        """Stop if the whole was stopped."""
+        self._whole.advance(0)
+
+    def advance(self, steps: int = 1, loss: float | None = None) -> None:
+        """Stop if the whole was stopped."""
+        self._whole.advance(0)
+
+    def commit(self) -> None:
+        """Stop if the whole was stopped; it can still be stopped afterwards."""
+        self._whole.advance(0)
+
+    def warn(self, message: str) -> None:
+        """Keep a warning, which would otherwise end in a worker's log."""
+        self.warnings.append(message)
+
+
 class _Bar(Progress):
     def __init__(self) -> None:
         self._bar: Any = None

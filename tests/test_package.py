@@ -7,7 +7,8 @@ import pytest
 
 import iris_widgets as iw
 
-LAYERS = ["errors", "progress", "cluster", "data", "model", "signatures", "history", "datasets", "charts", "widgets"]
+LAYERS = ["errors", "progress", "cluster", "metrics", "data", "model", "signatures", "validation", "history"]
+LAYERS += ["datasets", "charts", "widgets"]
 
 
 def imported_by(code):

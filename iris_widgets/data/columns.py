@@ -1,6 +1,7 @@
 """Read `obs` columns, with errors that list what could have been meant."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,11 @@ def column_names(adata: AnnData) -> list[str]:
     """List the `obs` columns that a name identifies."""
     names = adata.obs.columns
     return [name for name in names[~names.duplicated(keep=False)] if isinstance(name, str)]
+
+
+def as_list(values: Any) -> list[Any]:
+    """Read an argument that is one value, or several."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def as_text(value: object) -> str:

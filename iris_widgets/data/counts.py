@@ -91,16 +91,24 @@ class Counts:
         return stacked(list(self.blocks_of(genes, rows, progress)))
 
     def log_normalised_sums(
-        self, genes: Sequence[str], weights: NDArray[np.float32], progress: Progress = _SILENT
+        self, genes: Sequence[str], weights: NDArray[np.float32], rows: Rows | None = None, progress: Progress = _SILENT
     ) -> NDArray[np.float32]:
         """Return log1p(counts per 10,000) of some genes times `weights`; NaN for a cell without counts."""
-        projection, is_gene = self.genes.projection(genes), self.genes.is_gene.astype(np.float32)
-        with np.errstate(invalid="ignore"):
-            parts = [
-                np.log1p(1e4 * projection(block).toarray() / (block @ is_gene)[:, None]) @ weights
-                for block in self.blocks(progress=progress)
-            ]
+        parts = [
+            np.where(depth[:, None] > 0, values @ weights, np.nan)
+            for values, depth in self.log_normalised(genes, rows, progress)
+        ]
         return np.concatenate(parts, dtype=np.float32)
+
+    def log_normalised(
+        self, genes: Sequence[str], rows: Rows | None, progress: Progress
+    ) -> Iterator[tuple[csr_array, NDArray[np.float32]]]:
+        """Yield blocks of log1p(counts per 10,000) of some genes, each with its cells' counts of all genes."""
+        projection, is_gene = self.genes.projection(genes), self.genes.is_gene.astype(np.float32)
+        for block in self.blocks(rows, progress):
+            values, depth = projection(block), block @ is_gene
+            values.data = np.log1p(1e4 * values.data / np.repeat(depth, np.diff(values.indptr)))
+            yield values, depth
 
 
 def find_counts(

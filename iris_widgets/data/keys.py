@@ -19,6 +19,14 @@ RESPONSE_RECORD = "response"
 PSEUDOTIME_RECORD = "pseudotime"
 SELECTION_RECORD = "selection"
 EMBEDDING_RECORD = "embedding"
+EVALUATION_RECORD = "evaluation"
+SWEEP_RECORD = "sweep"
+AUDIT_RECORD = "audit"
+CARRY_OVER_RECORD = "carryover"
+DIVERSITY_RECORD = "diversity"
+SALIENCY_RECORD = "saliency"
+ABLATION_RECORD = "ablation"
+ENRICHMENT_RECORD = "enrichment"
 MODEL_RECORD = "model"
 EXPLORER_RECORD = "explorer"
 
@@ -48,6 +56,11 @@ def response(pathway: str) -> str:
 def prediction_record(prefix: str = PREFIX) -> str:
     """Name the record of the prediction whose columns start with `prefix`."""
     return named(PREDICTION_RECORD, None if prefix == PREFIX else prefix)
+
+
+def whole_record(key: str) -> str:
+    """Name a record in another's `derived_from`, as no column can be named."""
+    return f"{UNS}/{key}"
 
 
 def named(key: str, name: str | None) -> str:

@@ -65,6 +65,16 @@ def parse_labels(pathways: PathwayLabels) -> dict[str, Label]:
     return labels
 
 
+def labels_to_read(screens: AnnData, pathways: PathwayLabels | None) -> dict[str, Label]:
+    """Return the labels that `pathways` names, or else the `<pathway>_class` columns."""
+    if labels := class_columns(screens) if pathways is None else parse_labels(pathways):
+        return labels
+    raise InputError(
+        'No obs column ends in "_class". Name the label column, as in pathways={"IFN": "stim"}. '
+        f"The columns are {listed(screens.obs.columns, 30)}."
+    )
+
+
 def usual_meaning(value: str) -> int | None:
     """Read a label by itself, if it is a usual one. "None" is Python's; "none" is a condition."""
     if value == "None" or _plain(value) in _UNKNOWN:

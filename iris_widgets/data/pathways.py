@@ -24,4 +24,13 @@ _SYNONYMS = {name.casefold(): name for name in RESPONSE_GENES} | {
 
 def standard_name(pathway: str) -> str | None:
     """Return the key of `RESPONSE_GENES` that a label such as WNT or TGF-beta stands for."""
-    return _SYNONYMS.get(re.sub(r"[\W_]", "", pathway).casefold())
+    return _SYNONYMS.get(_letters(pathway))
+
+
+def plain_name(pathway: str) -> str:
+    """Reduce a name to what its spellings share."""
+    return _letters(standard_name(pathway) or pathway)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()

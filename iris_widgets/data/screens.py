@@ -1,5 +1,6 @@
 """Which screen each cell belongs to, and whether a pathway has the labels to be learned."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from iris_widgets.data.columns import groups_of
 from iris_widgets.data.labels import CONTROL, STIMULATED, UNLABELLED
+from iris_widgets.data.names import made_unique
+from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError
 
 DEFAULT_KEY = "batch"
@@ -35,9 +38,26 @@ def screen_of_cell(adata: AnnData, screen_key: str | None, strict: bool = True) 
     return pd.Categorical.from_codes(np.zeros(adata.n_obs, np.int8), names)
 
 
+def matched_groups(adata: AnnData, columns: Sequence[str], rows: Rows) -> pd.Categorical:
+    """Group some cells by their values in all of the columns, named as in `b1 · H9`."""
+    return crossed([_with_missing_named(groups_of(adata, column))[rows] for column in columns], len(rows))
+
+
+def crossed(parts: Sequence[pd.Categorical], cells: int, between: str = " · ") -> pd.Categorical:
+    """Group cells by the combinations that occur of several groupings, none with missing values."""
+    codes = np.zeros(cells, np.intp)
+    for part in parts:
+        codes = pd.factorize(codes * len(part.categories) + part.codes, sort=True)[0]
+    first = np.unique(codes, return_index=True)[1]
+    names = [between.join(values) for values in zip(*(part[first] for part in parts), strict=True)] or ["all cells"]
+    return pd.Categorical.from_codes(codes, pd.Index(made_unique(names), dtype=object))
+
+
 def _with_missing_named(screens: pd.Categorical) -> pd.Categorical:
     names: list[Any] = list(dict.fromkeys([*screens.categories, "(missing)"]))
-    return pd.Categorical.from_codes(np.where(screens.codes < 0, len(names) - 1, screens.codes), pd.Index(names))
+    return pd.Categorical.from_codes(
+        np.where(screens.codes < 0, names.index("(missing)"), screens.codes), pd.Index(names)
+    )
 
 
 def tally(screens: pd.Categorical, labels: NDArray[np.int8]) -> pd.DataFrame:

@@ -47,10 +47,7 @@ def write_selection(adata: AnnData, cells: Any, name: str | None, progress: Prog
     check_anndata(adata)
     if name is not None:
         keys.check_name(name, "a selection")
-    rules = [cells] if isinstance(cells, Mapping) else cells
-    if not (isinstance(rules, list | tuple) and rules and all(isinstance(rule, Mapping) for rule in rules)):
-        rules = []
-    mask = matching(adata, rules) if rules else as_mask(adata, cells)
+    mask, rules = cells_and_rules(adata, cells)
     columns = [column for rule in rules for kind in ("is", "between") for column in rule.get(kind, {})]
     store.write(
         adata,
@@ -60,6 +57,14 @@ def write_selection(adata: AnnData, cells: Any, name: str | None, progress: Prog
         derived_from=tuple(dict.fromkeys(columns)),
         progress=progress,
     )
+
+
+def cells_and_rules(adata: AnnData, cells: Any) -> tuple[NDArray[np.bool_], Sequence[Rule]]:
+    """Read a `cells` argument as a mask, and return its rules too, if it has any."""
+    rules = [cells] if isinstance(cells, Mapping) else cells
+    if not (isinstance(rules, list | tuple) and rules and all(isinstance(rule, Mapping) for rule in rules)):
+        rules = []
+    return matching(adata, rules) if rules else as_mask(adata, cells), rules
 
 
 def selected(adata: AnnData, name: str | None = None) -> NDArray[np.bool_]:

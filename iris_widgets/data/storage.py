@@ -87,6 +87,14 @@ def load_annotations(adata: AnnData) -> None:
     adata.obs = _loaded(adata.obs)
 
 
+def for_workers(adata: AnnData) -> AnnData:
+    """Keep what training reads, without copying it, and leave open files behind."""
+    if adata.isbacked:
+        raise InputError("A backed file cannot be sent to workers. Open it with anndata.experimental.read_lazy.")
+    raw = None if adata.raw is None else {"X": adata.raw.X, "var": adata.raw.var}
+    return AnnData(adata.X, adata.obs, adata.var, layers=dict(adata.layers), raw=raw)
+
+
 def _loaded(value: Any) -> Any:
     if hasattr(value, "to_memory"):
         import dask

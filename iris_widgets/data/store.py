@@ -14,6 +14,7 @@ from weakref import WeakSet
 
 import pandas as pd
 from anndata import AnnData, ImplicitModificationWarning
+from numpy.typing import NDArray
 
 from iris_widgets.data import keys
 from iris_widgets.data.columns import check_anndata
@@ -38,7 +39,9 @@ class Record:
     columns
         The `obs` columns that it owns, which are removed when it is replaced.
     derived_from
-        Columns of other results that it rests on. It turns `stale` when one of them is replaced.
+        The columns, or the whole records, that it rests on. It turns `stale` when one of them is replaced.
+    arrays
+        Numbers that are too many for a table.
     """
 
     params: dict[str, Any]
@@ -46,6 +49,7 @@ class Record:
     columns: tuple[str, ...] = ()
     derived_from: tuple[str, ...] = ()
     stale: bool = False
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
 
 
 class Watcher(Protocol):
@@ -88,10 +92,11 @@ def read(adata: AnnData, key: str) -> Record | None:
         return None
     return Record(
         json.loads(stored["params"]),
-        dict(stored["tables"]),
+        {name: table.reset_index(drop=True) for name, table in stored["tables"].items()},
         tuple(map(str, stored["columns"])),
         tuple(map(str, stored["derived_from"])),
         bool(stored["stale"]),
+        dict(stored.get("arrays", {})),
     )
 
 
@@ -121,6 +126,7 @@ def write(
     params: Mapping[str, Any],
     *,
     tables: Mapping[str, pd.DataFrame] | None = None,
+    arrays: Mapping[str, NDArray[Any]] | None = None,
     obs: Mapping[str, Any] | None = None,
     obsm: Mapping[str, Any] | None = None,
     derived_from: tuple[str, ...] = (),
@@ -141,7 +147,7 @@ def write(
         "columns": list(obs),
         "derived_from": list(derived_from),
         "stale": False,
-    }
+    } | ({"arrays": dict(arrays)} if arrays else {})
     with lock:
         check_writable(adata, key, tuple(obs))
         if cells is not None and not cells.equals(adata.obs_names):
@@ -185,7 +191,11 @@ def _replace(adata: AnnData, key: str, stored: dict[str, Any] | None, supersedes
     old = {*supersedes, *(records[key]["columns"] if key in records else ())}
     # New dictionaries throughout: a view shares the old ones with its parent.
     root = {"format_version": FORMAT_VERSION, **adata.uns.get(keys.UNS, {})}
-    root |= {name: {**other, "stale": True} for name, other in records.items() if old & set(other["derived_from"])}
+    root |= {
+        name: {**other, "stale": True}
+        for name, other in records.items()
+        if {*old, keys.whole_record(key)} & {*other["derived_from"]}
+    }
     root.pop(key, None)
     adata.uns[keys.UNS] = root if stored is None else root | {key: stored}
     for column in (old - set(stored["columns"] if stored else ())) & set(adata.obs.columns):
@@ -199,7 +209,9 @@ def _plain(value: Any) -> Any:
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:
     """Use plain objects for text, which every supported anndata writes and reads."""
-    text = {column: object for column in table.columns if table[column].dtype.kind == "O"}
+    text = {
+        column: object for column, values in table.items() if values.dtype.kind == "O" and values.dtype != "category"
+    }
     return table.astype(text).set_axis(pd.Index([str(row) for row in range(len(table))], dtype=object))
 
 

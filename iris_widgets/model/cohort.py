@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, groups_of
 from iris_widgets.data.counts import Counts
-from iris_widgets.data.labels import CONTROL, STIMULATED, UNLABELLED, Label, guesswork, read_labels
+from iris_widgets.data.labels import CONTROL, STIMULATED, UNLABELLED, Label, guesswork
 from iris_widgets.data.screens import FEW_CELLS, label_shortage
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.model import Pathway
+from iris_widgets.model.settings import PaperSettings, Settings
 from iris_widgets.progress import Progress
 
 LEAST_SHARED = 0.3
@@ -33,18 +34,19 @@ def chosen_rows(screens: pd.Categorical, use_screens: Iterable[object] | None) -
     return np.flatnonzero(screens.isin(names))
 
 
-def learnable_labels(
-    screens: AnnData, rows: Rows, labels: dict[str, Label], asked_for: bool, progress: Progress
-) -> dict[str, NDArray[np.int8]]:
-    """Read each pathway's labels, and leave out the pathways that cannot be learned.
-
-    One with few cells in a class is kept only if it was `asked_for` by name, or is all there is.
-    """
+def check_labels(screens: AnnData, labels: dict[str, Label], progress: Progress) -> None:
+    """Refuse names that cannot be stored, and say how labels were read where there was a choice."""
     keys.check_pathway_names(labels, flagged=True)
-    read = {name: read_labels(screens, label)[rows] for name, label in labels.items()}
     for label in labels.values():
         if message := guesswork(groups_of(screens, label.column).categories.tolist(), label):
             progress.warn(message)
+
+
+def learnable(read: dict[str, NDArray[np.int8]], asked_for: bool, progress: Progress) -> dict[str, NDArray[np.int8]]:
+    """Leave out the pathways that cannot be learned from their labels.
+
+    One with few cells in a class is kept only if it was `asked_for` by name, or is all there is.
+    """
     found = {name: _counted(name, values) for name, values in read.items()}
     keep_scarce = asked_for or all(pathway.unreliable for pathway in found.values())
     kept = [p.name for p in found.values() if p.stimulated and p.control and (keep_scarce or not p.unreliable)]
@@ -86,6 +88,11 @@ def _inseparable(own: NDArray[np.int8], other: NDArray[np.int8]) -> bool:
 def _counted(name: str, labels: NDArray[np.int8]) -> Pathway:
     stimulated, control = int((labels == STIMULATED).sum()), int((labels == CONTROL).sum())
     return Pathway(name, stimulated, control, label_shortage(stimulated, control))
+
+
+def covariates(screens: AnnData, settings: Settings) -> list[pd.Categorical]:
+    """Read the covariates, which only the paper's recipe has."""
+    return [groups_of(screens, name) for name in settings.covariates] if isinstance(settings, PaperSettings) else []
 
 
 def shared_genes(screens: Counts, query: Counts | None) -> list[str]:

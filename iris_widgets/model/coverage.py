@@ -1,14 +1,18 @@
 """How well a data set's genes match a model's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
 from numpy.typing import NDArray
 
-from iris_widgets.data.counts import Counts
+from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.counts import Counts, find_counts
 from iris_widgets.data.genes import UNMEASURED
-from iris_widgets.errors import listed
+from iris_widgets.data.simulated import simulated_share
+from iris_widgets.data.storage import Rows
+from iris_widgets.errors import InputError, listed
 from iris_widgets.model.model import Model
 
 LEAST_COVERAGE = 0.5
@@ -48,6 +52,11 @@ class Coverage:
         """Which of the model's genes the data have."""
         return (self.genes["how"] != UNMEASURED).to_numpy()
 
+    @property
+    def measured_genes(self) -> list[str]:
+        """The names of those genes, in the model's order."""
+        return list(self.genes["gene"][self.measured])
+
     def __repr__(self) -> str:
         kinds = ", ".join(f"{count:,} {how}" for how, count in self.genes["how"].value_counts().items())
         lines = [
@@ -67,8 +76,23 @@ class Coverage:
         return "\n".join(lines)
 
 
-def gene_coverage(counts: Counts, model: Model) -> Coverage:
-    """Match a model's genes to those of a data set."""
+def check_model(adata: AnnData, model: Model) -> None:
+    """Refuse what is not a model, or is none for these cells."""
+    if not isinstance(model, Model):
+        raise InputError(f"Expected a model, not a {type(model).__name__}. Get one from iw.train or iw.load_model.")
+    check_anndata(adata)
+    if model.simulated and simulated_share(adata) < 1:
+        raise InputError(
+            "This model was trained on simulated cells, and says nothing about real ones. "
+            "Train on real screens, or load a model that was."
+        )
+
+
+def match_genes(adata: AnnData, model: Model, layer: str | None, rows: Rows | None = None) -> tuple[Counts, Coverage]:
+    """Find the counts, and match a model's genes to theirs."""
+    counts = find_counts(adata, layer, rows=rows)
+    if model.genes_as_written:
+        counts = replace(counts, genes=counts.genes.under_names(model.genes))
     genes = counts.genes.report(model.genes).assign(importance=model.importance.mean(1))
     missing = model.importance[(genes["how"] == UNMEASURED).to_numpy()].sum(0, dtype=np.float64)
     pathways = pd.DataFrame(
@@ -78,7 +102,20 @@ def gene_coverage(counts: Counts, model: Model) -> Coverage:
             "unreliable": [label.unreliable or "" for label in model.labels],
         }
     )
-    return Coverage(genes, pathways, counts.source, counts.genes.species)
+    return counts, Coverage(genes, pathways, counts.source, counts.genes.species)
+
+
+def require_enough(coverage: Coverage) -> None:
+    """Refuse data that lack too much of any pathway's evidence."""
+    worst = coverage.pathways.sort_values("coverage").iloc[0]
+    if worst["coverage"] < LEAST_COVERAGE:
+        absent = coverage.genes[~coverage.measured].sort_values("importance", ascending=False)["gene"]
+        raise InputError(
+            f"These data measure {coverage.measured.sum():,} of the model's {len(coverage.genes):,} genes, which "
+            f"carry {worst['coverage']:.0%} of the evidence for {worst['pathway']}; {LEAST_COVERAGE:.0%} is needed. "
+            f"Missing are {listed(absent, 5)}. Use counts of all genes, not a subset. For a targeted panel, "
+            "train on screens cut to the panel's genes, or use response scores."
+        )
 
 
 def padding_warning(detected: NDArray[np.bool_], batch: pd.Categorical, model: Model, coverage: Coverage) -> str | None:

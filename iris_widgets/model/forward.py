@@ -69,9 +69,7 @@ class Predictor:
         device: torch.device,
     ) -> None:
         self.device, self._pathways, self._depth = device, len(pathways), transform.depth_of(measured)
-        self._stacks = [
-            Stack((transform.without(network.layers[0], measured), *network.layers[1:]), device) for network in networks
-        ]
+        self._stacks = [Stack(network.reading(measured, transform).layers, device) for network in networks]
         self._heads = [[pathways.index(head) for head in network.heads] for network in networks]
         self._familiarity = familiarity and familiarity.of_genes(measured)
         self._profiles = self._familiarity and Stack([self._familiarity.layer], device)

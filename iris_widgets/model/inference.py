@@ -76,6 +76,10 @@ class Network:
     layers: tuple[Layer, ...]
     heads: tuple[str, ...]
 
+    def reading(self, measured: NDArray[np.bool_], transform: InputTransform) -> "Network":
+        """Return the network that reads only the measured genes."""
+        return Network((transform.without(self.layers[0], measured), *self.layers[1:]), self.heads)
+
 
 @dataclass(frozen=True)
 class Learned:

@@ -7,8 +7,9 @@ from iris_widgets.errors import InputError
 from iris_widgets.model import cohort
 from iris_widgets.model.familiarity import fit_familiarity
 from iris_widgets.model.model import Model
-from iris_widgets.model.paper.settings import PaperSettings
 from iris_widgets.model.sampling import Source, read_all, read_informative
+from iris_widgets.model.seen import sketch
+from iris_widgets.model.settings import PaperSettings, Settings
 from iris_widgets.progress import Progress
 
 
@@ -16,8 +17,7 @@ def learn(
     sources: list[Source],
     genes: list[str],
     pathways: tuple[str, ...],
-    paper: PaperSettings | None,
-    steps: int | None,
+    settings: Settings,
     seed: int,
     device: str,
     progress: Progress,
@@ -28,21 +28,21 @@ def learn(
     from iris_widgets.model.importance import gene_importance
 
     where, rng = resolve_device(device), np.random.default_rng(seed)
-    if paper:
+    if isinstance(settings, PaperSettings):
         cells = read_all(sources, genes, progress)
     else:
-        cells, genes = read_informative(sources, genes, steps, rng, progress)
+        cells, genes = read_informative(sources, genes, settings.steps, rng, progress)
     labels = cohort.describe_pathways(dict(zip(pathways, cells.labels.T, strict=True)))
     if lost := [f"{p.name} has {p.unreliable}" for p in labels if not (p.stimulated and p.control)]:
         raise InputError(f"Among cells that have counts, {'; '.join(lost)}. Check the screens' count matrix.")
-    if paper:
+    if isinstance(settings, PaperSettings):
         from iris_widgets.model.paper import recipe as by_scvi
 
-        learned = by_scvi.learn(cells, pathways, paper, seed, where, progress)
+        learned = by_scvi.learn(cells, pathways, settings, seed, where, progress)
     else:
         from iris_widgets.model.fast import recipe as by_cvae
 
-        learned = by_cvae.learn(cells, pathways, steps, seed, where, progress)
+        learned = by_cvae.learn(cells, pathways, settings, seed, where, progress)
 
     labelled = np.flatnonzero(cells.labelled)
     values = log_scaled(cells.counts[some_rows(labelled, 2000, rng)], learned.transform.depth)
@@ -51,6 +51,7 @@ def learn(
     facts = {
         "labelled_cells": len(labelled),
         "unlabelled_cells": len(cells.batch) - len(labelled),
+        "sketch": sketch(cells.counts[labelled]),
         "device": describe_device(where),
         "losses": [[step, round(loss, 2)] for step, loss in learned.losses],
     }

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from anndata import AnnData
 
 from iris_widgets.cluster import check_client, distribute
-from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.storage import for_workers
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.model import Model
 from iris_widgets.model.training import CHECKING, train
-from iris_widgets.progress import Progress, reporting
+from iris_widgets.progress import Listener, Progress, reporting
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -52,19 +52,14 @@ def train_many(
             train(**call, progress=_ChecksOnly())
     if client is not None:
         data = {id(value): value for call in calls for value in call.values() if isinstance(value, AnnData)}
-        sent = {key: _for_workers(adata) for key, adata in data.items()}
+        sent = {key: for_workers(adata) for key, adata in data.items()}
         calls = [{name: sent.get(id(value), value) for name, value in call.items()} for call in calls]
 
     with reporting(progress) as reporter:
         reporter.stage("Training models", len(calls))
         tasks = [(number,) for number in range(len(calls))]
-        finished = (
-            distribute(_train, calls, tasks, client, reporter)
-            if client is not None
-            else ((number, _train(calls, number)) for (number,) in tasks)
-        )
         results = {}
-        for number, result in finished:
+        for number, result in distribute(_train, calls, tasks, client, reporter):
             results[number] = result
             reporter.advance()
         for message in dict.fromkeys(message for _, warnings in results.values() for message in warnings):
@@ -72,30 +67,11 @@ def train_many(
     return [results[number][0] for number in range(len(calls))]
 
 
-def _for_workers(adata: AnnData) -> AnnData:
-    """Keep what training reads, without copying it, and leave open files behind."""
-    check_anndata(adata)
-    if adata.isbacked:
-        raise InputError("A backed file cannot be sent to workers. Open it with anndata.experimental.read_lazy.")
-    raw = None if adata.raw is None else {"X": adata.raw.X, "var": adata.raw.var}
-    return AnnData(adata.X, adata.obs, adata.var, layers=dict(adata.layers), raw=raw)
-
-
-class _Listener(Progress):
-    """Keeps warnings, which would otherwise end in a worker's log."""
-
-    def __init__(self) -> None:
-        self.warnings: list[str] = []
-
-    def warn(self, message: str) -> None:
-        self.warnings.append(message)
-
-
 class _CheckedError(Exception):
     pass
 
 
-class _ChecksOnly(_Listener):
+class _ChecksOnly(Listener):
     """Stops `train` once its input has passed."""
 
     def stage(self, label: str, total: int | None = None) -> None:
@@ -104,5 +80,5 @@ class _ChecksOnly(_Listener):
 
 
 def _train(calls: list[dict[str, Any]], number: int) -> tuple[Model, list[str]]:
-    listener = _Listener()
+    listener = Listener()
     return train(**calls[number], progress=listener), listener.warnings

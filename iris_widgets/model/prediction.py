@@ -10,12 +10,9 @@ from anndata import AnnData
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import keys, store
-from iris_widgets.data.counts import find_counts
 from iris_widgets.data.screens import screen_of_cell
-from iris_widgets.data.simulated import simulated_share
-from iris_widgets.errors import InputError, listed
 from iris_widgets.model.codes import combination_codes
-from iris_widgets.model.coverage import LEAST_COVERAGE, Coverage, gene_coverage, padding_warning
+from iris_widgets.model.coverage import Coverage, check_model, match_genes, padding_warning, require_enough
 from iris_widgets.model.model import Model
 from iris_widgets.progress import Progress, reporting
 
@@ -55,32 +52,23 @@ def predict(
     -------
     How the model's genes were matched.
     """
-    if not isinstance(model, Model):
-        raise InputError(f"Expected a model, not a {type(model).__name__}. Get one from iw.train or iw.load_model.")
+    check_model(adata, model)
     keys.check_name(key_added, "a prediction")
     record = keys.prediction_record(key_added)
     columns = [keys.probability(pathway, key_added) for pathway in model.pathways]
     flags = [keys.unfamiliar(key_added)] if model.familiarity else []
     store.check_writable(adata, record, (*columns, keys.code(key_added), *flags))
     check_client(client)
-    if model.simulated and simulated_share(adata) < 1:
-        raise InputError(
-            "This model was trained on simulated cells, and says nothing about real ones. "
-            "Train on real screens, or load a model that was."
-        )
 
     with reporting(progress) as reporter:
         reporter.stage("Matching genes")
-        counts = find_counts(adata, layer)
-        if model.genes_as_written:
-            counts = replace(counts, genes=counts.genes.under_names(model.genes))
-        coverage = gene_coverage(counts, model)
-        _require_enough(coverage)
+        counts, coverage = match_genes(adata, model, layer)
+        require_enough(coverage)
 
         from iris_widgets.model.scanning import Scanner
 
         batch = screen_of_cell(adata, None, strict=False)
-        projection = counts.genes.projection(coverage.genes["gene"][coverage.measured].tolist())
+        projection = counts.genes.projection(coverage.measured_genes)
         scanner = Scanner(model, coverage.measured, projection, counts.check, len(batch.categories), device)
         scan = scanner.scan(counts, batch.codes, client, reporter)
 
@@ -124,15 +112,3 @@ def _columns_behind_code(adata: AnnData, prefix: str) -> tuple[str, ...]:
     codes = adata.obs.get(keys.code(prefix), pd.Series()).dropna()
     names = re.findall(r"(.+?)[+-](?: |$)", str(codes.iloc[0])) if len(codes) else []
     return (*(keys.probability(name, prefix) for name in names), keys.unfamiliar(prefix)) if names else ()
-
-
-def _require_enough(coverage: Coverage) -> None:
-    worst = coverage.pathways.sort_values("coverage").iloc[0]
-    if worst["coverage"] < LEAST_COVERAGE:
-        absent = coverage.genes[~coverage.measured].sort_values("importance", ascending=False)["gene"]
-        raise InputError(
-            f"These data measure {coverage.measured.sum():,} of the model's {len(coverage.genes):,} genes, which "
-            f"carry {worst['coverage']:.0%} of the evidence for {worst['pathway']}; {LEAST_COVERAGE:.0%} is needed. "
-            f"Missing are {listed(absent, 5)}. Use counts of all genes, not a subset. For a targeted panel, "
-            "train on screens cut to the panel's genes, or use response scores."
-        )

@@ -25,6 +25,12 @@ if TYPE_CHECKING:
 _SILENT = Progress()
 
 
+def predictor_of(model: Model, measured: NDArray[np.bool_], device: str, flags: bool = False) -> Predictor:
+    """Put a model on a device, to read the `measured` of its genes and, with `flags`, to spot unfamiliar cells."""
+    familiarity, where = model.familiarity if flags else None, resolve_device(device, sparse=True)
+    return Predictor(model.transform, model.networks, familiarity, model.pathways, measured, where)
+
+
 @dataclass(frozen=True)
 class Scan:
     """The cells' probabilities and flags, and which of the measured genes have any count in each batch."""
@@ -78,8 +84,7 @@ class Scanner:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        model, device = self.model, resolve_device(self.device, sparse=True)
-        return Predictor(model.transform, model.networks, model.familiarity, model.pathways, self.measured, device)
+        return predictor_of(self.model, self.measured, self.device, flags=True)
 
     def _scan_part(self, matrix: Any, batch: NDArray[np.integer], progress: Progress = _SILENT) -> Scan:
         scan, rows = self._blank(len(batch)), slice(0, 0)

@@ -4,23 +4,23 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 import numpy as np
 from anndata import AnnData
 
 from iris_widgets import __version__
-from iris_widgets.data.columns import cells_digest, check_anndata, groups_of
+from iris_widgets.data.columns import cells_digest, check_anndata
+from iris_widgets.data.confounding import confounding
 from iris_widgets.data.counts import find_counts
-from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels
-from iris_widgets.data.screens import screen_of_cell
+from iris_widgets.data.labels import PathwayLabels, labels_to_read, read_labels
+from iris_widgets.data.screens import DEFAULT_KEY, screen_of_cell
 from iris_widgets.data.simulated import simulated_share
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, whole_number
 from iris_widgets.model import cohort
 from iris_widgets.model.learning import learn
 from iris_widgets.model.model import Model
-from iris_widgets.model.paper.settings import EPOCHS, Architecture, PaperSettings, paper_settings
 from iris_widgets.model.sampling import Source
+from iris_widgets.model.settings import Architecture, recipe_settings
 from iris_widgets.progress import Progress, reporting
 
 CHECKING = "Checking the data"
@@ -71,8 +71,8 @@ def train(
         The paper recipe's `obs` columns, besides the screen. By default `celltype` and `species`,
         if the screens have them.
     architecture
-        The paper recipe's `n_layers`, `n_hidden` and `n_latent`, for all pathways or for some, as in
-        `{"n_hidden": 64, "Wnt": {"n_layers": 1}}`. By default 2, 128 and 30.
+        `n_layers`, `n_hidden` and `n_latent`: by default 1, 64 and 32, or 2, 128 and 30 in the paper's
+        recipe. That also takes them for single pathways, as in `{"n_hidden": 64, "Wnt": {"n_layers": 1}}`.
     epochs
         The paper recipe's epochs of scVI and of scANVI. By default `(200, 5)`.
     seed
@@ -83,26 +83,21 @@ def train(
     started = time.perf_counter()
     check_anndata(screens)
     seed = whole_number(seed, "seed", 0, 2**32 - 1)
-    steps = None if steps is None else whole_number(steps, "steps", 1, 100_000)
-    labels = class_columns(screens) if pathways is None else parse_labels(pathways)
-    if not labels:
-        raise InputError(
-            'No obs column ends in "_class". Name the label column, as in pathways={"IFN": "stim"}. '
-            f"The columns are {listed(screens.obs.columns, 30)}."
-        )
-    paper = _paper_settings(
-        recipe, screens, labels, steps, covariates=covariates, architecture=architecture, epochs=epochs
-    )
+    labels = labels_to_read(screens, pathways)
+    columns = {name: label.column for name, label in labels.items()}
+    settings = recipe_settings(screens, columns, recipe, steps, covariates, architecture, epochs)
 
     with reporting(progress) as reporter:
         reporter.stage(CHECKING)
         screen = screen_of_cell(screens, screen_key)
         rows = cohort.chosen_rows(screen, use_screens)
-        known = cohort.learnable_labels(screens, rows, labels, pathways is not None, reporter)
+        cohort.check_labels(screens, labels, reporter)
+        read = {name: read_labels(screens, label)[rows] for name, label in labels.items()}
+        known = cohort.learnable(read, pathways is not None, reporter)
         counts = find_counts(screens, layer, screen_key, rows)
-        codes = (
-            tuple(groups_of(screens, name).codes[rows].astype(np.int64) for name in paper.covariates) if paper else ()
-        )
+        for message in filter(None, confounding({screen_key or DEFAULT_KEY: screen[rows]}, known)["warning"]):
+            reporter.warn(message)
+        codes = tuple(groups.codes[rows].astype(np.int64) for groups in cohort.covariates(screens, settings))
         own = Source(
             counts, rows, screen.codes[rows].astype(np.int64), np.column_stack([*known.values()]), codes, False
         )
@@ -115,7 +110,7 @@ def train(
             batch = (screen if query is screens else screen_of_cell(query, None, strict=False)).codes[others]
             sources = own.with_query(query_counts, others, batch)
         candidates = cohort.shared_genes(counts, query_counts)
-        model = learn(sources, candidates, tuple(known), paper, steps, seed, device, reporter)
+        model = learn(sources, candidates, tuple(known), settings, seed, device, reporter)
 
     used = screen[rows].remove_unused_categories().categories.tolist()
     provenance = {
@@ -125,9 +120,9 @@ def train(
             "use_screens": None if use_screens is None else used,
             "layer": layer,
             "query_layer": query_layer,
-            "steps": steps,
+            "steps": None,
             "seed": seed,
-            **(paper.arguments(known) if paper else {}),
+            **settings.arguments(known),
         },
         "screens": used,
         "query": None if query is None else "screens" if query is screens else cells_digest(query),
@@ -138,18 +133,3 @@ def train(
         "iris_widgets": __version__,
     }
     return replace(model, simulated=bool(simulated_share(screens)), provenance=provenance | model.provenance)
-
-
-def _paper_settings(
-    recipe: str, screens: AnnData, labels: dict[str, Label], steps: int | None, **options: Any
-) -> PaperSettings | None:
-    """Check the options of the paper's recipe, or that none is given for the other."""
-    if recipe not in ("fast", "paper"):
-        raise InputError(f'There is no recipe {recipe!r}. Choose "fast" or "paper".')
-    if recipe == "paper" and steps is not None:
-        raise InputError(f'recipe="paper" counts in epochs, not steps. Set epochs=, which is {EPOCHS} by default.')
-    if recipe == "paper":
-        return paper_settings(screens, {name: label.column for name, label in labels.items()}, **options)
-    if given := [name for name, value in options.items() if value is not None]:
-        raise InputError(f'Only recipe="paper" takes {listed(given)}. Add that, or leave it out.')
-    return None

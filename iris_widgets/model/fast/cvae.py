@@ -1,5 +1,6 @@
 """The network that is trained: a conditional VAE with one classifier head per pathway."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import torch
@@ -9,8 +10,6 @@ from torch.nn import functional
 from iris_widgets.model.features import DEPTH
 from iris_widgets.model.inference import InputTransform, Layer
 
-HIDDEN = 64
-LATENT = 32
 GENE_PARTS = 10
 """Each step reconstructs one part of the genes, in turn. The decoder is most of a VAE's cost."""
 
@@ -42,19 +41,26 @@ class Cvae(nn.Module):
     """
 
     def __init__(
-        self, transform: InputTransform, batches: int, pathways: int, caution: Caution, generator: torch.Generator
+        self,
+        transform: InputTransform,
+        batches: int,
+        pathways: int,
+        sizes: Mapping[str, int],
+        caution: Caution,
+        generator: torch.Generator,
     ) -> None:
         super().__init__()
         self._caution, self._generator, device = caution, generator, generator.device
-        genes = len(transform.mean)
+        genes, hidden, latent = len(transform.mean), sizes["n_hidden"], sizes["n_latent"]
         self._mean = torch.as_tensor(transform.mean, device=device)
-        self.gene_weights = nn.Parameter(0.5 * genes**-0.5 * self._normal(genes, HIDDEN))
-        self.hidden_bias = nn.Parameter(torch.zeros(HIDDEN, device=device))
-        self.latent_mean = self._linear(HIDDEN, LATENT)
-        self.latent_spread = self._linear(HIDDEN, LATENT)
-        self.heads = self._linear(LATENT, pathways)
-        self.decoder_hidden = self._linear(LATENT, HIDDEN)
-        self.decoder = nn.Parameter(0.03 * self._normal(genes, HIDDEN))
+        self.gene_weights = nn.Parameter(0.5 * genes**-0.5 * self._normal(genes, hidden))
+        self.hidden_bias = nn.Parameter(torch.zeros(hidden, device=device))
+        self.deeper = nn.ModuleList(self._linear(hidden, hidden, gain=6**0.5) for _ in range(sizes["n_layers"] - 1))
+        self.latent_mean = self._linear(hidden, latent)
+        self.latent_spread = self._linear(hidden, latent)
+        self.heads = self._linear(latent, pathways)
+        self.decoder_hidden = self._linear(latent, hidden)
+        self.decoder = nn.Parameter(0.03 * self._normal(genes, hidden))
         log_share = torch.as_tensor(transform.share, device=device).clamp(min=1e-9).log()
         self.batch_baseline = nn.Parameter(log_share.repeat(batches, 1))
         self.log_dispersion = nn.Parameter(torch.ones(genes, device=device))
@@ -63,6 +69,8 @@ class Cvae(nn.Module):
         """Return each cell's negative evidence lower bound, as one `part` of it, and its pathway logits."""
         depth = counts.sum(1, keepdim=True)
         hidden = self._encode_corrupted(counts, depth).relu()
+        for layer in self.deeper:
+            hidden = layer(hidden).relu()
         mean, spread = self.latent_mean(hidden), functional.softplus(self.latent_spread(hidden) - 1) + 1e-4
         latent = mean + spread * self._normal(*mean.shape)
         divergence = (0.5 * (mean.square() + spread.square() - 1) - spread.log()).sum(1)
@@ -82,6 +90,7 @@ class Cvae(nn.Module):
 
         return (
             layer(self.gene_weights, self.hidden_bias - self._mean @ self.gene_weights, "relu"),
+            *(layer(deeper.get_parameter("weight").T, deeper.get_parameter("bias"), "relu") for deeper in self.deeper),
             layer(self.latent_mean.weight.T, self.latent_mean.bias, "none"),
             layer(self.heads.weight.T, self.heads.bias, "none"),
         )
@@ -101,9 +110,9 @@ class Cvae(nn.Module):
         values = (drawn * (DEPTH / (depth * kept)) + 1).log_() - self._mean[seen]
         return values @ self.gene_weights.index_select(0, seen) / self._caution.genes_seen + self.hidden_bias
 
-    def _linear(self, inputs: int, outputs: int) -> nn.Linear:
+    def _linear(self, inputs: int, outputs: int, gain: float = 1) -> nn.Linear:
         layer = nn.Linear(inputs, outputs, device="meta")
-        layer.weight = nn.Parameter((3 * inputs) ** -0.5 * self._normal(outputs, inputs))
+        layer.weight = nn.Parameter(gain * (3 * inputs) ** -0.5 * self._normal(outputs, inputs))
         layer.bias = nn.Parameter(torch.zeros(outputs, device=self._generator.device))
         return layer
 

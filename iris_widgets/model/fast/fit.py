@@ -1,7 +1,7 @@
 """The training loop. It needs only torch, NumPy and SciPy."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +40,7 @@ def fit(
     targets: Floats,
     weights: Floats,
     transform: InputTransform,
+    sizes: Mapping[str, int],
     caution: Caution,
     steps: int,
     seed: int,
@@ -47,9 +48,8 @@ def fit(
     progress: Progress,
 ) -> Fit:
     """Train the autoencoder on all cells and the heads on the weighted cells-by-pathways `targets`, jointly."""
-    network = Cvae(
-        transform, int(cells.batch.max()) + 1, cells.labels.shape[1], caution, torch.Generator(device).manual_seed(seed)
-    )
+    generator = torch.Generator(device).manual_seed(seed)
+    network = Cvae(transform, int(cells.batch.max()) + 1, cells.labels.shape[1], sizes, caution, generator)
     others = [parameter for parameter in network.parameters() if parameter is not network.gene_weights]
     groups = [
         {"params": [network.gene_weights], "weight_decay": caution.weight_decay},

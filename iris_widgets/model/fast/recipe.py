@@ -1,6 +1,7 @@
 """From cells to networks: label the query provisionally, train, and set the threshold."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -17,6 +18,9 @@ from iris_widgets.model.forward import run_layers
 from iris_widgets.model.inference import Learned, Network
 from iris_widgets.progress import Progress
 
+if TYPE_CHECKING:
+    from iris_widgets.model.settings import FastSettings
+
 # A model that does not know which cells it will meet gives up some sharpness to be safer on all of them.
 _WITH_QUERY, _FOR_ANY_CELLS = Caution(0.5, 0.4, 1.0), Caution(0.25, 0.6, 4.0)
 _THRESHOLD_AT = 0.37
@@ -26,7 +30,7 @@ _SPARED_CONTROLS = 0.99
 def learn(
     cells: TrainingCells,
     pathways: tuple[str, ...],
-    steps: int | None,
+    settings: "FastSettings",
     seed: int,
     device: torch.device,
     progress: Progress,
@@ -42,11 +46,10 @@ def learn(
             targets[rows], weights[rows] = labels, 1
 
     transform = fit_transform(cells.counts, DEPTH, rng)
-    steps = steps or fit.default_steps(len(cells.batch))
+    steps = settings.steps or fit.default_steps(len(cells.batch))
     progress.stage(f"Training on {describe_device(device)}", steps)
-    result = fit.fit(
-        cells, targets, weights, transform, _WITH_QUERY if queries else _FOR_ANY_CELLS, steps, seed, device, progress
-    )
+    caution = _WITH_QUERY if queries else _FOR_ANY_CELLS
+    result = fit.fit(cells, targets, weights, transform, settings.architecture, caution, steps, seed, device, progress)
     network = Network(result.layers, pathways)
     if queries:
         return Learned(transform, (network,), result.losses)

@@ -24,7 +24,7 @@ from iris_widgets.model.devices import describe_device
 from iris_widgets.model.features import fit_transform
 from iris_widgets.model.inference import Learned, Network
 from iris_widgets.model.paper.layers import classifier_layers
-from iris_widgets.model.paper.settings import PaperSettings
+from iris_widgets.model.settings import PaperSettings
 from iris_widgets.progress import Progress
 
 _CLASSES = ["Ctrl", "Stim", "unknown"]  # a label of -1 picks the last

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from iris_widgets.model.paper.settings import LARGEST, PaperSettings, paper_settings
+from iris_widgets.model.settings import LARGEST, PaperSettings, paper_settings
 from iris_widgets.widgets.panels import screens
 from iris_widgets.widgets.session import Part, Session, State
 
