@@ -1,5 +1,5 @@
-"""Altair charts: a table in, a chart out.
+"""Altair charts: a table in, a chart out."""
 
-The Explorer leaves the tables named and empty, and the browser fills them as the selection changes.
-Neutral marks use `currentColor`, so that they follow the page's theme.
-"""
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,4 +1,8 @@
-"""The look that all charts share."""
+"""The look that the charts of the linked views share.
+
+The Explorer leaves their tables named and empty, and the browser fills them as the selection changes.
+Neutral marks use `currentColor`, so that they follow the page's theme.
+"""
 
 import altair as alt
 import pandas as pd
