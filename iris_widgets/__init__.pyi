@@ -19,8 +19,9 @@ from .validation.audit import GeneAudit, audit_genes
 from .validation.diversity import Diversity, condition_diversity
 from .validation.evaluation import Evaluation
 from .validation.exposure import carry_over
+from .validation.fixed import evaluate_model
 from .validation.sweeping import Sweep, sweep
-from .validation.testing import evaluate, evaluate_model
+from .validation.testing import evaluate
 from .widgets.explorer import Explorer
 
 __version__: str

@@ -12,7 +12,8 @@ Doubles = NDArray[np.float64]
 def counts_by_score(scores: NDArray[np.floating], on: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
     """Count the stimulated and the control cells at each distinct score, from the highest."""
     values, level = np.unique(-scores, return_inverse=True)
-    return np.bincount(level, on, len(values)), np.bincount(level, ~on, len(values))
+    stimulated, control = (np.bincount(level[kind], minlength=len(values)).astype(float) for kind in (on, ~on))
+    return stimulated, control
 
 
 def areas_of_counts(on: Doubles, off: Doubles) -> tuple[Doubles, Doubles]:

@@ -2,7 +2,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { plural } from "./format";
 import { useAct, usePart } from "./kernel";
-import type { Step } from "./state";
+import type { JobName, Step } from "./state";
+import { Explain, Validate } from "./steps/checks";
 import { Explore } from "./steps/explore";
 import { Predict } from "./steps/predict";
 import { Screens } from "./steps/screens";
@@ -17,6 +18,15 @@ const STEPS = {
   train: { title: "Train", Body: Train },
   predict: { title: "Predict", Body: Predict },
   explore: { title: "Explore", Body: Explore },
+  validate: { title: "Validate", Body: Validate },
+  explain: { title: "Explain", Body: Explain },
+};
+
+const JOBS: Partial<Record<Step, JobName[]>> = {
+  train: ["train"],
+  predict: ["predict"],
+  validate: ["test", "fixed", "audit", "sweep", "diversity"],
+  explain: ["saliency", "ablation", "enrichment"],
 };
 
 export function App({ onlyStep }: { onlyStep: Step | null }) {
@@ -57,7 +67,7 @@ function Tabs({ step, onStep }: { step: Step; onStep: (step: Step) => void }) {
   const jobs = usePart("jobs");
   const act = useAct();
   const steps = Object.keys(STEPS) as Step[];
-  const running = (name: Step) => (name === "train" || name === "predict") && jobs[name]?.status === "running";
+  const running = (name: Step) => JOBS[name]?.some((job) => jobs[job]?.status === "running");
 
   function moveFocus(event: KeyboardEvent) {
     const tab = event.currentTarget as HTMLElement;

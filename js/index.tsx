@@ -6,6 +6,7 @@ import "./styles/base.css";
 import "./styles/frame.css";
 import "./styles/steps.css";
 import "./styles/views.css";
+import "./styles/checks.css";
 
 export default {
   render({ model, el }: RenderProps) {

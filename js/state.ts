@@ -1,6 +1,7 @@
 /** The parts of the state that Python sends. Each is written by the function of its name in widgets/panels. */
+import type { CheckParts, ExplainSection, ValidateSection } from "./checks/state";
 
-export type Step = "screens" | "train" | "predict" | "explore";
+export type Step = "screens" | "train" | "predict" | "explore" | "validate" | "explain";
 
 /** A description of some cells that `iris_widgets.select` understands. */
 export interface Rule {
@@ -40,7 +41,8 @@ export interface Job {
   error: string | null;
 }
 
-export type JobName = "open" | "train" | "predict" | "score" | "embed" | "pseudotime" | "save";
+export type JobName =
+  "open" | "train" | "predict" | "score" | "embed" | "pseudotime" | "save" | ValidateSection | ExplainSection;
 
 /** Stimulated, control or unlabelled. */
 export type Meaning = 1 | 0 | -1;
@@ -183,7 +185,7 @@ export interface Ordering {
   stale: boolean;
 }
 
-export interface Parts {
+export interface Parts extends CheckParts {
   shell: {
     step: Step;
     done: Partial<Record<Step, boolean>>;
@@ -196,7 +198,7 @@ export interface Parts {
   jobs: Partial<Record<JobName, Job>>;
   specs: Record<"calls" | "scores" | "bars" | "dots" | "alongAxis" | "byStage" | "byGroup" | "loss", object>;
   screens: { table: ScreenTable | null; columns: LabelColumn[] | null };
-  recipe: { paper: PaperSettings | null };
+  recipe: { paper: PaperSettings | null; fast: Sizes | null };
   /** `stored` says that the model can be read again from files. */
   model: { summary: ModelSummary | null; loaded: boolean; stored: boolean; offered: OfferedCheckpoint[] };
   reports: { coverage: Coverage | null; scores: { pathway: string; found: number; total: number; missing: string }[] };

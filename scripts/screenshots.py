@@ -1,10 +1,12 @@
 """Take the Explorer through its states in JupyterLab, and save each in light and dark to screenshots/.
 
-Run from the repository's root: python -m scripts.screenshots. It also renews docs/explorer.png.
+Run from the repository's root: python -m scripts.screenshots. Arguments such as `checks` pick walks.
+It also renews docs/explorer.png.
 """
 
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,14 @@ del adata.obsm["X_umap"]
 iw.Explorer(adata, screens=screens)"""
 ATLAS = """import iris_widgets as iw
 iw.Explorer(iw.datasets.kang_ifn())"""
+CHECKS = """import iris_widgets as iw
+screens, adata = iw.datasets.simulated_screens(1800), iw.datasets.simulated_embryo(3000)
+screens = screens[:1350].copy()
+screens.obs["line"], screens.obs["step1"] = ["H1", "H9"] * 675, ["CHIR", "vehicle", "vehicle"] * 450
+iw.Explorer(adata, screens=screens)"""
+INTERFERON = """import iris_widgets as iw
+adata = iw.datasets.kang_ifn()
+iw.Explorer(adata, model=iw.train(adata, progress=False))"""
 
 
 def shoot(notebook: Any, name: str) -> None:
@@ -122,14 +132,79 @@ def atlas(notebook: Any) -> None:
     shoot(notebook, "20-checkpoint-model")
 
 
+def run(explorer: Any, section: str, action: str) -> None:
+    button(explorer, section).click()
+    button(explorer, action).click()
+    explorer.locator(".iw-figure :is(svg, canvas)").first.wait_for(timeout=300_000)
+    explorer.get_by_role("progressbar").wait_for(state="detached", timeout=300_000)
+
+
+def checks(notebook: Any) -> None:
+    explorer = notebook.explorer()
+    explorer.get_by_role("tab", name="Explain").click()
+    button(explorer, "Get a model").wait_for()
+    shoot(notebook, "21-no-model")
+    explorer.get_by_role("tab", name="Validate").click()
+    explorer.get_by_role("checkbox", name="shuffled labels").check()
+    explorer.get_by_role("checkbox", name="line").check()
+    run(explorer, "Held-out test", "Run test")
+    shoot(notebook, "22-folds")
+    explorer.get_by_label("Hold out").select_option("groups")
+    for number, view in enumerate(("roc", "calibration", "groups"), start=23):
+        explorer.get_by_label("Show").select_option(view)
+        shoot(notebook, f"{number}-{view}")
+    button(explorer, "Carry-over").click()
+    explorer.get_by_label("Wnt earlier").select_option("step1")
+    run(explorer, "Carry-over", "Compare")
+    shoot(notebook, "26-carry-over")
+    run(explorer, "Conditions", "Cluster conditions")
+    shoot(notebook, "27-conditions")
+    button(explorer, "Architecture").click()
+    explorer.get_by_role("checkbox", name="256").uncheck()
+    run(explorer, "Architecture", "Run sweep")
+    shoot(notebook, "28-sweep")
+    button(explorer, "Train the best").click()
+    explorer.get_by_text("Trained model").wait_for()
+    explorer.get_by_role("tab", name="Validate").click()
+    button(explorer, "New cells").click()
+    explorer.get_by_label("Wnt label").select_option("true_Wnt")
+    explorer.get_by_label("RA label").select_option("true_RA")
+    run(explorer, "New cells", "Score model")
+    shoot(notebook, "29-new-cells")
+    notebook.run("adata._inplace_subset_var(adata.var_names[200:])")
+    run(explorer, "Missing genes", "Audit genes")
+    shoot(notebook, "30-audit")
+    explorer.get_by_role("tab", name="Explain").click()
+    run(explorer, "Saliency", "Find saliency")
+    explorer.locator(".iw-figure .mark-text.role-mark text").first.click()
+    shoot(notebook, "31-saliency")
+    run(explorer, "Ablation", "Ablate genes")
+    shoot(notebook, "32-ablation")
+    button(explorer, "Response genes").click()
+    explorer.get_by_label("New pathway", exact=True).fill("NOTCH")
+    explorer.get_by_label("Genes of the new pathway").fill("HES1 2, HEY1, SIM0700")
+    button(explorer, "Add").click()
+    shoot(notebook, "33-response-genes")
+
+
+def interferon(notebook: Any) -> None:
+    explorer = notebook.explorer()
+    explorer.get_by_role("tab", name="Explain").click()
+    run(explorer, "Saliency", "Find saliency")
+    run(explorer, "Enrichment", "Run GSEA")
+    shoot(notebook, "34-enrichment")
+
+
 def main() -> None:
+    walks = {embryo: EMBRYO, blood: BLOOD, atlas: ATLAS, checks: CHECKS, interferon: INTERFERON}
     for theme in ("Light", "Dark"):
         with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
-            for code, walk in ((EMBRYO, embryo), (BLOOD, blood), (ATLAS, atlas)):
-                with lab.notebook(code, height=1300, scale=1.5) as notebook:
+            for walk in [walk for walk in walks if walk.__name__ in sys.argv or len(sys.argv) == 1]:
+                with lab.notebook(walks[walk], height=1600, scale=1.5) as notebook:
                     notebook.theme(theme)
                     walk(notebook)
-    shutil.copy(FOLDER / "light-07-history.png", "docs/explorer.png")
+    if len(sys.argv) == 1:
+        shutil.copy(FOLDER / "light-07-history.png", "docs/explorer.png")
 
 
 if __name__ == "__main__":

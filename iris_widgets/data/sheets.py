@@ -86,8 +86,8 @@ def read_sheets(file: Path) -> list[Sheet]:
         except csv.Error as error:
             raise InputError(f"{file.name} is not a table ({error}). Look for a quote that is not closed.") from error
         # The true delimiter splits the header too, and one within values does not.
-        rows = max(readings, key=lambda rows: sum(len(row) > 1 for row in rows))
-        return [Sheet(file.stem, file.name, _tidied(rows))]
+        reading = max(readings, key=lambda rows: sum(len(row) > 1 for row in rows))
+        return [Sheet(file.stem, file.name, _tidied(reading))]
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

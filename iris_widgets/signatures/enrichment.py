@@ -52,7 +52,7 @@ def enrichment(
     if (record := store.read(adata, keys.SALIENCY_RECORD)) is None:
         raise InputError("There is no saliency to test. Run iw.saliency(adata, model) first.")
     min_size, seed = whole_number(min_size, "min_size", 2, MOST_SIZE), whole_number(seed, "seed", 0, 2**32 - 1)
-    rankings = {name: rows for name, rows in record.tables["genes"].groupby("pathway", sort=False)}
+    rankings = dict(iter(record.tables["genes"].groupby("pathway", sort=False)))
     chosen = list(rankings if pathways is None else dict.fromkeys(as_list(pathways)))
     if (strange := [name for name in chosen if name not in rankings]) or not chosen:
         raise InputError(f"The saliency has no pathway {listed(strange)}. Choose from {listed(rankings)}.")
@@ -130,7 +130,9 @@ def _prerank(genes: pd.DataFrame, sets: dict[str, list[str]], seed: int) -> pd.D
     table[["nes", "es", "p_value", "fdr"]] = found[["NES", "ES", "NOM p-val", "FDR q-val"]].to_numpy(float)
     table["size"] = [len(sets[term]) for term in table["term"]]
     table["leading_genes"] = [" ".join(names[gene] for gene in lead.split(";") if gene) for lead in found["Lead_genes"]]
-    table = table.sort_values("term").sort_values("nes", key=np.abs, ascending=False, kind="stable")
+    table = table.iloc[np.argsort(found["Term"].astype(int))].sort_values(
+        "nes", key=np.abs, ascending=False, kind="stable"
+    )
     return table.assign(similar_to=_similar(table)).sort_values("nes", ascending=False, kind="stable")
 
 

@@ -110,5 +110,5 @@ def describe_genes(model: Model, coverage: Coverage, pathways: Iterable[str], ge
 def ranked(table: pd.DataFrame, values: "pd.Series[float]") -> pd.DataFrame:
     """Add each gene's `rank` in its pathway, from the highest value, and sort by it."""
     rank = values.groupby(table["pathway"]).rank(method="first", ascending=False).astype(int)
-    order = np.lexsort([rank, pd.factorize(table["pathway"])[0]])
+    order = np.lexsort([rank.to_numpy(), pd.factorize(table["pathway"])[0]])
     return table.assign(rank=rank).iloc[order].reset_index(drop=True)

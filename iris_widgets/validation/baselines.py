@@ -72,7 +72,7 @@ def classify(
     values = standardised(cells.counts)
     axes, _ = principal_axes(values[some_rows(np.arange(len(values)), 6000, rng)], COMPONENTS, rng)
     components, at_random = values @ axes, rng.permutation(len(values)) % _PARTS
-    fitters = {
+    fitters: dict[str, Callable[[Mask, Parts], _Fitted]] = {
         runs.ELASTIC_NET: _ElasticNet(values).fit,
         runs.SVM: partial(_svm, components),
         runs.FOREST: partial(_forest, components, seed),

@@ -92,7 +92,7 @@ def condition_diversity(
             sums += (member[start : (start := start + values.shape[0])].T.tocsr() @ values).toarray()
         if len(flat := condition.categories[np.ptp(sums, axis=1) == 0]):
             raise InputError(f"The cells of {listed(flat)} have no counts. Remove them.")
-        correlation = np.corrcoef(sums[:, sums.any(axis=0)])
+        correlation = np.asarray(np.corrcoef(sums[:, sums.any(axis=0)]))
         tree = hierarchy.ward(np.maximum(1 - correlation, 0)[np.triu_indices(len(sums), 1)])
         order = hierarchy.leaves_list(tree)
         tree[:, :2] = np.append(np.argsort(order), np.arange(len(order), 2 * len(order)))[tree[:, :2].astype(int)]
@@ -118,7 +118,7 @@ def condition_diversity(
 
 def _conditions(screens: AnnData, columns: list[str], labels: dict[str, Label]) -> pd.Categorical:
     parts = [matched_groups(screens, columns, np.arange(screens.n_obs))] if columns else []
-    signs = [
+    signs: list[pd.Categorical] = [
         pd.Categorical.from_codes(read_labels(screens, label) + 1, pd.Index([f"{name}{sign}" for sign in "?-+"]))
         for name, label in labels.items()
     ]

@@ -53,7 +53,8 @@ def carry_over(
     if not (runs := [run for run in sorted(held.answers) if run.method == IRIS]):
         raise InputError(f"The evaluation has no calls by {IRIS}. Run it with that among its methods.")
 
-    screen, rows = screen_of_cell(screens, params["arguments"]["screen_key"], strict=False), []
+    screen = screen_of_cell(screens, params["arguments"]["screen_key"], strict=False)
+    rows: list[tuple[object, ...]] = []
     for pathway, label in labels.items():
         scored = Scored.joined([held.scored(run, pathway) for run in runs if run.seed == runs[0].seed])
         controls, called = held.rows[scored.places[~scored.on]], scored.calls[~scored.on] == 1

@@ -25,7 +25,7 @@ def measure(scored: Scored) -> dict[str, Any]:
         "no held-out cell has a label and counts": not len(scored.on),
         "no stimulated cells are held out": not stimulated,
         "no control cells are held out": not control,
-        "there are no training cells to take a threshold from": np.isnan(called),
+        "a threshold needs training cells of both classes": np.isnan(called),
     }
     return {
         "auroc": auroc,

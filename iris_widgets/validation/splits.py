@@ -46,9 +46,9 @@ def read_split(
     screens: AnnData,
     screen_key: str | None,
     holdout: str | Groups | None,
-    train_on: Groups | None,
-    add_share: float,
-    add_from: Groups | None,
+    train_on: Groups | None = None,
+    add_share: float = 0,
+    add_from: Groups | None = None,
 ) -> Split:
     """Check the arguments. No `holdout` means the screens, and so does `batch` if another column names those."""
     if not isinstance(add_share, Real) or not 0 <= add_share < 1:
@@ -114,7 +114,8 @@ def _held_out(
     if not re.fullmatch(f"(?:{sign})+", holdout):
         raise InputError(
             f'Cannot hold out {holdout!r}. Give "{RANDOM}"; a combination of {listed(labels)}, as in '
-            f'"{next(iter(labels))}+"; groups, as in {{"species": "human"}}; or one of {listed(screens.obs.columns, 30)}.'
+            f'"{next(iter(labels))}+"; groups, as in {{"species": "human"}}; '
+            f"or one of {listed(screens.obs.columns, 30)}."
         )
     meets = [labels[name] == (state == "+") for name, state in re.findall(sign, holdout)]
     return [(holdout, used & np.all(meets, axis=0))]

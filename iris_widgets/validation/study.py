@@ -13,7 +13,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from iris_widgets import __version__
-from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.columns import cells_digest, check_anndata
 from iris_widgets.data.counts import Counts, find_counts
 from iris_widgets.data.labels import PathwayLabels, labels_to_read, read_labels
 from iris_widgets.data.screens import label_shortage, screen_of_cell
@@ -65,6 +65,8 @@ class Study:
         For each fold, the pathways that `train` would learn from its training cells.
     arguments
         What gives this study again, as plain values.
+    query
+        The digest of any other cells that limit the genes.
     """
 
     counts: Counts
@@ -79,6 +81,7 @@ class Study:
     seed: int
     device: str
     arguments: dict[str, Any]
+    query: str | None
 
     @property
     def rows(self) -> Rows:
@@ -164,7 +167,8 @@ def check_study(
     folds = make_folds(screens, split, used, labels, seed)
     learned = _learned(labels, folds, pathways is not None)
     counts = find_counts(screens, layer, screen_key, _rows_of(folds))
-    genes = cohort.shared_genes(counts, None if query is None or query is screens else find_counts(query, query_layer))
+    query = None if query is screens else query
+    genes = cohort.shared_genes(counts, None if query is None else find_counts(query, query_layer))
     arguments = {
         "pathways": {name: label.as_argument() for name, label in told.items()} if pathways is not None else None,
         **asdict(split),
@@ -176,7 +180,21 @@ def check_study(
         **settings.arguments(told),
     }
     groups = cohort.covariates(screens, settings)
-    return Study(counts, genes, screen, labels, groups, split, folds, learned, settings, seed, device, arguments)
+    return Study(
+        counts,
+        genes,
+        screen,
+        labels,
+        groups,
+        split,
+        folds,
+        learned,
+        settings,
+        seed,
+        device,
+        arguments,
+        None if query is None else cells_digest(query),
+    )
 
 
 def _learned(labels: dict[str, NDArray[np.int8]], folds: list[Fold], asked_for: bool) -> list[tuple[str, ...]]:

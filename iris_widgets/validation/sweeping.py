@@ -10,7 +10,7 @@ from anndata import AnnData
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import keys, store
-from iris_widgets.data.columns import as_list, cells_digest
+from iris_widgets.data.columns import as_list
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.errors import InputError, whole_number
 from iris_widgets.model.settings import LARGEST, FastSettings, Settings
@@ -90,15 +90,12 @@ def sweep(
         ):
             raise InputError("No fold holds out both stimulated and control cells, so none has an AUPRC. Set holdout=.")
         params = {"arguments": study.arguments | grid, "digest": study.digest(reporter), "own": home is screens}
-        params["query"] = cells_digest(query) if (query := options.get("query")) is not None else None
-        wanted = list(product(*grid.values(), names))
+        params["query"] = study.query
+        wanted: list[tuple[Any, ...]] = list(product(*grid.values(), names))
         earlier = store.read(home, keys.SWEEP_RECORD)
-        stored = (
-            earlier.tables["metrics"].groupby([*SIZES, "fold"])
-            if earlier and earlier.params["digest"] == params["digest"]
-            else []
-        )
-        done = {key: rows for key, rows in stored if key in wanted}
+        done: dict[Any, pd.DataFrame] = {}
+        if earlier and earlier.params["digest"] == params["digest"]:
+            done = {key: rows for key, rows in earlier.tables["metrics"].groupby([*SIZES, "fold"]) if key in wanted}
 
         def keep() -> Sweep:
             metrics = pd.concat([done[key] for key in wanted if key in done], ignore_index=True)

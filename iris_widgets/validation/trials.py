@@ -12,10 +12,8 @@ from iris_widgets.data.counts import Counts
 from iris_widgets.data.storage import Rows
 from iris_widgets.metrics import best_threshold
 from iris_widgets.model.codes import THRESHOLD
-from iris_widgets.model.inference import Floats
 from iris_widgets.model.learning import learn
 from iris_widgets.model.model import Model
-from iris_widgets.model.sampling import Source
 from iris_widgets.model.settings import Settings
 from iris_widgets.progress import Listener, Progress
 from iris_widgets.signatures.gene_sets import Weights, match_sets, progeny_set
@@ -85,13 +83,15 @@ def untrained_scores(
         return {name: Answer(np.zeros(len(rows), np.float32)) for name in genes}
     sets = {name: progeny_set(name) if method == runs.PROGENY else ("", weights) for name, weights in genes.items()}
     matched = match_sets(counts.genes, [weights for _, weights in sets.values()])
-    scores = counts.log_normalised_sums(matched.genes, matched.matrix, rows, progress).T if matched.genes else []
+    scores = (
+        counts.log_normalised_sums(matched.genes, matched.matrix, rows, progress) if matched.genes else matched.matrix
+    )
     absent = "PROGENy has no such pathway" if method == runs.PROGENY else "no response genes are given for this pathway"
     answers = {}
     for at, (name, found, total) in enumerate(zip(sets, matched.found, matched.total, strict=True)):
         setting = f"{sets[name][0]} {found} of {total} genes".strip()
         reason = "none of its genes was measured" if total else absent
-        answers[name] = Answer(scores[at], setting=setting) if found else Answer(reason=reason)
+        answers[name] = Answer(scores[:, at], setting=setting) if found else Answer(reason=reason)
     return answers
 
 
@@ -103,26 +103,21 @@ def _answer(study: Study, trial: Trial, progress: Progress) -> Answers:
     first = trial.runs[0]
     pathways, test = study.learned[first.fold], study.folds[first.fold].test
     found: dict[str, dict[str, Answer]] = {}
-    if first.method == runs.CHANCE:
-        found[first.method] = untrained_scores(first.method, trial.genes, study.counts, test, progress)
+    if first.method in runs.UNTRAINED:
+        found[first.method] = _thresholded(study, first, trial.genes, progress)
+    elif pathways and first.method in runs.NETWORKS:
+        found[first.method] = _network(study, trial.settings or study.settings, first, progress)
     elif pathways:
-        known = study.training(first.fold, added=first.method != runs.WITHOUT_ADDED)
-        if first.method in runs.NETWORKS:
-            found[first.method] = _network(study, trial.settings or study.settings, first, known, progress)
-        elif first.method in runs.CLASSIFIERS:
-            from iris_widgets.validation.baselines import classify
+        from iris_widgets.validation.baselines import classify
 
-            methods = [run.method for run in trial.runs]
-            found = classify(methods, known, pathways, study.genes, test, first.seed, progress)
-        else:
-            found[first.method] = _thresholded(
-                first.method, {n: trial.genes[n] for n in pathways}, known, test, progress
-            )
+        methods = [run.method for run in trial.runs]
+        found = classify(methods, study.training(first.fold), pathways, study.genes, test, first.seed, progress)
     unlearned = {name: Answer(reason=study.shortage(first.fold, name) or _NO_CLASSES) for name in study.labels}
     return {run: unlearned | found.get(run.method, {}) for run in trial.runs}
 
 
-def _network(study: Study, settings: Settings, run: Run, known: Source, progress: Progress) -> dict[str, Answer]:
+def _network(study: Study, settings: Settings, run: Run, progress: Progress) -> dict[str, Answer]:
+    known = study.training(run.fold, added=run.method != runs.WITHOUT_ADDED)
     test, labels = study.folds[run.fold].test, known.labels.copy()
     if run.method == runs.SHUFFLED:
         rng = np.random.default_rng([run.seed, run.fold])
@@ -138,16 +133,16 @@ def _network(study: Study, settings: Settings, run: Run, known: Source, progress
     return model_scores(model, known.counts, test, study.device, progress)
 
 
-def _thresholded(
-    method: str, genes: Mapping[str, Weights], known: Source, test: Rows, progress: Progress
-) -> dict[str, Answer]:
-    """Take each threshold from the ROC curve of the training cells."""
-    rows = np.union1d(known.rows, test)
-    answers = untrained_scores(method, genes, known.counts, rows, progress)
-    for (name, answer), labels in zip(answers.items(), known.labels.T, strict=True):
+def _thresholded(study: Study, run: Run, genes: Mapping[str, Weights], progress: Progress) -> dict[str, Answer]:
+    """Take each threshold from the ROC curve of the training cells, if they have both classes."""
+    fold = study.folds[run.fold]
+    rows = np.union1d(fold.train, fold.test)
+    train, test = np.searchsorted(rows, fold.train), np.searchsorted(rows, fold.test)
+    answers = untrained_scores(run.method, genes, study.counts, rows, progress)
+    for name, answer in answers.items():
         if not answer.reason:
-            own: Floats = answer.scores[np.searchsorted(rows, known.rows)]
-            usable = (labels >= 0) & ~np.isnan(own)
-            threshold = best_threshold(own[usable], labels[usable] == 1)
-            answers[name] = replace(answer, scores=answer.scores[np.searchsorted(rows, test)], threshold=threshold)
+            labels = np.where(np.isnan(answer.scores[train]), -1, study.labels[name][fold.train])
+            has_one = run.method != runs.CHANCE and (labels == 0).any() and (labels == 1).any()
+            cut = best_threshold(answer.scores[train][labels >= 0], labels[labels >= 0] == 1) if has_one else np.nan
+            answers[name] = replace(answer, scores=answer.scores[test], threshold=cut)
     return answers

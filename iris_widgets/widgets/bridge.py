@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,16 +12,37 @@ import traitlets
 from anywidget import AnyWidget
 
 from iris_widgets.data import store
-from iris_widgets.widgets.jobs import explain
-from iris_widgets.widgets.panels import cells, combinations, lineage, models, recipes, screens, selections, shell, specs
+from iris_widgets.widgets.jobs import worded
+from iris_widgets.widgets.panels import (
+    cells,
+    combinations,
+    explain,
+    gene_lists,
+    lineage,
+    models,
+    recipes,
+    screens,
+    selections,
+    shell,
+    specs,
+    validate,
+    validate_reports,
+)
 from iris_widgets.widgets.session import Part, Session, State
 
 _STATIC = Path(__file__).parent / "static"
 _VIEW_PARTS = (*cells.PARTS, *combinations.PARTS, *lineage.PARTS, *selections.PARTS)
 _STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *specs.PARTS, *shell.PARTS)
+_OWN_PARTS = {
+    "explore": _VIEW_PARTS,
+    "validate": (*validate.PARTS, *validate_reports.PARTS),
+    "explain": (*_VIEW_PARTS, *explain.PARTS, *gene_lists.PARTS),
+}
+"""What is worked out, and sent, only while a step is open."""
+
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
-    for module in (shell, screens, recipes, models, cells, lineage, selections)
+    for module in (shell, screens, recipes, models, cells, lineage, selections, validate, explain, gene_lists)
     for action in module.ACTIONS
 }
 _open_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
@@ -50,7 +72,8 @@ class Panel(AnyWidget):  # type: ignore[misc]
         _open_sessions[self.model_id] = session
         comm.get_comm_manager().register_target("iris_widgets.cancel", _cancel_from_subshell)
         self.observe(self._views_changed, "_view_count")
-        self.add_traits(**{_trait(part): traitlets.Dict().tag(sync=True) for part in _STEP_PARTS + _VIEW_PARTS})
+        parts = chain(_STEP_PARTS, *_OWN_PARTS.values())
+        self.add_traits(**{_trait(part): traitlets.Dict().tag(sync=True) for part in parts})
         self.on_msg(lambda _widget, message, _buffers: self._act(message["action"], message["args"]))
         session.listeners.append(self._update)
         self._update(False)
@@ -76,7 +99,7 @@ class Panel(AnyWidget):  # type: ignore[misc]
             try:
                 _ACTIONS[action](session, **arguments)
             except Exception as error:
-                session.tell("error", explain(error))
+                session.tell("error", worded(error))
             session.refresh()
 
     def _views_changed(self, change: Any) -> None:
@@ -93,12 +116,11 @@ class Panel(AnyWidget):  # type: ignore[misc]
             return
         session, states = self._session, {}
         with store.lock:
-            exploring = (self.only_step or session.step) == "explore"
-            for part in (_VIEW_PARTS if exploring else ()) + _STEP_PARTS:
+            for part in _OWN_PARTS.get(self.only_step or session.step, ()) + _STEP_PARTS:
                 try:
                     states[_trait(part)] = part(session)
                 except Exception as error:  # a fault here must not fail the write that we were told of
-                    session.tell("error", f"Part of the Explorer is out of date. {explain(error)}")
+                    session.tell("error", f"Part of the Explorer is out of date. {worded(error)}")
             self._send_parts(states)
 
     def _send_parts(self, states: dict[str, State]) -> None:

@@ -150,4 +150,5 @@ def colours(session: Session) -> dict[str, str]:
     names += [row["name"] for row in record.params["model"]["pathways"]] if record else []
     names += session.model.pathways if session.model else []
     names += [record.params["pathway"] for record in score_records(session.adata)]
+    names += [*session.choices.get("gene_sets", {}), *RESPONSE_GENES]
     return pathway_colours(names)

@@ -1,12 +1,13 @@
 """The Explorer: train, predict and explore by clicking."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from anndata import AnnData
 from IPython import get_ipython
 from numpy.typing import NDArray
 
+from iris_widgets.cluster import check_client
 from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.selection import Cells, select, selected
@@ -18,9 +19,12 @@ from iris_widgets.widgets.panels.shell import STEPS
 from iris_widgets.widgets.script import script
 from iris_widgets.widgets.session import Session
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 
 class Explorer(Panel):
-    """Choose screens and pathways, train, predict and explore, by clicking.
+    """Choose screens and pathways, train, predict, explore, validate and explain, by clicking.
 
     Results and choices are kept in `adata`, so a new Explorer of a saved and reloaded AnnData looks
     as this one did. Results that notebook cells compute show up at once.
@@ -33,15 +37,24 @@ class Explorer(Panel):
         Labelled cells to learn from. They may be `adata` itself, and are not changed otherwise.
     model
         A trained model, or anything that `load_model` takes.
+    client
+        A `dask.distributed` client, whose workers then run the held-out tests and sweeps.
     """
 
     def __init__(
-        self, adata: AnnData, screens: AnnData | None = None, model: Model | ModelSource | None = None
+        self,
+        adata: AnnData,
+        screens: AnnData | None = None,
+        model: Model | ModelSource | None = None,
+        *,
+        client: "Client | None" = None,
     ) -> None:
+        check_client(client)
         store.check_writable(adata)
         if screens is not None:
             check_anndata(screens)
-        session = Session(adata, screens, model if model is None or isinstance(model, Model) else load_model(model))
+        opened = model if model is None or isinstance(model, Model) else load_model(model)
+        session = Session(adata, screens, opened, client)
         if adata.is_view:
             session.warn(
                 "This AnnData is a view. Results go into the Explorer's .adata, not the object it was cut from."
@@ -77,7 +90,7 @@ class Explorer(Panel):
         return script(self.adata, self._session.screens is self.adata)
 
     def panel(self, step: str) -> Panel:
-        """Return one linked step, `"screens"`, `"train"`, `"predict"` or `"explore"`, for a cell of its own."""
+        """Return one linked step, such as `"explore"` or `"validate"`, for a cell of its own."""
         if step not in STEPS:
             raise InputError(f"There is no step {step!r}. Choose from {listed(STEPS)}.")
         self._panels.append(Panel(self._session, step))

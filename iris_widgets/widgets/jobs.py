@@ -19,7 +19,7 @@ class _CancelledError(Exception):
     pass
 
 
-def explain(error: BaseException) -> str:
+def worded(error: BaseException) -> str:
     """Word an error for the screen, and log its traceback at debug level."""
     _log.debug("Shown in the Explorer", exc_info=error)
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
@@ -31,7 +31,7 @@ class Job(Progress):
     Cancelling takes effect at once. The thread itself ends at its next report.
     """
 
-    def __init__(self, work: Callable[["Job"], None], changed: Callable[["Job"], None]) -> None:
+    def __init__(self, work: Callable[["Job"], object], changed: Callable[["Job"], None]) -> None:
         self.number = next(_numbers)
         self.status = "running"
         self.error: str | None = None
@@ -100,12 +100,12 @@ class Job(Progress):
         if self.status == "cancelled":
             raise _CancelledError
 
-    def _run(self, work: Callable[["Job"], None]) -> None:
+    def _run(self, work: Callable[["Job"], object]) -> None:
         failure = None
         try:
             work(self)
         except Exception as error:
-            failure = explain(error)
+            failure = worded(error)
         with self._guard:
             if self.status == "cancelled":
                 return

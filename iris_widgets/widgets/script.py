@@ -3,6 +3,7 @@
 Every value goes through `repr`, so users' text stays text.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,15 @@ from iris_widgets.data.selection import rules_of, selected
 from iris_widgets.model.loading import source_of
 from iris_widgets.model.model import saved_hash
 
-_DEFAULTS = {"seed": 0, "key_added": keys.PREFIX}
+_DEFAULTS = {"seed": 0, "key_added": keys.PREFIX, "add_share": 0, "repeats": 1}
 
 
 def script(adata: AnnData, own_screens: bool = False) -> str:
     """Return code that, run on the original `adata` and screens, gives the same results."""
     screens_name = "adata" if own_screens else "screens"
-    blocks = [_models(adata, screens_name), _scores(adata), _embeddings(adata), _pseudotimes(adata), _selections(adata)]
+    models = _models(adata, screens_name)
+    blocks = [models, _scores(adata), _embeddings(adata), _pseudotimes(adata), _selections(adata)]
+    blocks += [_checks(adata, screens_name), _saliency(adata, screens_name, models)]
     return "\n\n".join(["import iris_widgets as iw", *("\n".join(lines) for lines in blocks if lines)]) + "\n"
 
 
@@ -42,27 +45,87 @@ def _obtain(adata: AnnData, model: dict[str, Any], trained_here: bool, screens_n
     pathways = {
         name: label if isinstance(label, str) else tuple(label) for name, label in arguments.pop("pathways").items()
     }
-    cells = model["provenance"]["query"]
-    query = {None: [], cells_digest(adata): ["query=adata"], "screens": [f"query={screens_name}"]}.get(cells)
-    lines = ["# The model was trained with other cells as its query. Load them as `query`."] if query is None else []
-    given = ["query=query"] if query is None else query
+    lines, given = _query(adata, model["provenance"]["query"], screens_name)
     lines.append(_call("model = iw.train", screens_name, f"pathways={pathways!r}", *given, **arguments))
     return [*lines, f"model.save({model['path']!r})"] if saved else lines
 
 
+def _query(adata: AnnData, cells: str | None, screens_name: str) -> tuple[list[str], list[str]]:
+    """Return a comment if the query is unknown, and the argument if there was one."""
+    known = {None: [], cells_digest(adata): ["query=adata"], "screens": [f"query={screens_name}"]}.get(cells)
+    return (["# Other cells were the query. Load them as `query`."], ["query=query"]) if known is None else ([], known)
+
+
 def _models(adata: AnnData, screens_name: str) -> list[str]:
+    """Write each call that needs a model, after the lines that give that model."""
     record = store.read(adata, keys.MODEL_RECORD)
     lines: list[str] = []
     latest = _obtain(adata, record.params["model"], record.params["table"] is not None, screens_name) if record else []
     current: list[str] = []
-    for prediction in store.read_all(adata, keys.PREDICTION_RECORD).values():
-        params = prediction.params
-        is_latest = record is not None and record.params["model"]["hash"] == params["model"]["hash"]
-        needed = latest if is_latest else _obtain(adata, params["model"], False, screens_name)
+    for model, calls in _uses_of_models(adata, screens_name):
+        is_latest = record is not None and record.params["model"]["hash"] == model["hash"]
+        needed = latest if is_latest else _obtain(adata, model, False, screens_name)
         if needed != current:
             lines += (current := needed)
-        lines.append(_call("iw.predict", "adata", "model", key_added=params["key_added"], layer=params["layer"]))
+        lines += calls
     return lines if set(latest) <= set(lines) else lines + latest
+
+
+def _uses_of_models(adata: AnnData, screens_name: str) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    for record in store.read_all(adata, keys.PREDICTION_RECORD).values():
+        params = record.params
+        yield (
+            params["model"],
+            [_call("iw.predict", "adata", "model", key_added=params["key_added"], layer=params["layer"])],
+        )
+    for key, function in {keys.AUDIT_RECORD: "iw.audit_genes", keys.ABLATION_RECORD: "iw.ablation"}.items():
+        for record in store.read_all(adata, key).values():
+            yield record.params["model"], _check(adata, record, screens_name, function, "model")
+    for record in store.read_all(adata, keys.EVALUATION_RECORD).values():
+        if "model" in record.params:
+            yield record.params["model"], _evaluation(adata, record, screens_name, "iw.evaluate_model", "model")
+
+
+def _check(adata: AnnData, record: store.Record, screens_name: str, function: str, *more: str) -> list[str]:
+    """Write the call of a check, on the explored cells or on the screens."""
+    params = record.params
+    data = "adata" if params.get("own", True) else screens_name
+    notes, query = _query(adata, params.get("query"), screens_name)
+    into = [] if data == "adata" else ["into=adata"]
+    return [*notes, _call(function, data, *more, *query, *into, name=params.get("name"), **params["arguments"])]
+
+
+def _evaluation(adata: AnnData, record: store.Record, screens_name: str, function: str, *more: str) -> list[str]:
+    lines = _check(adata, record, screens_name, f"evaluation = {function}", *more)
+    carried = store.read(adata, keys.CARRY_OVER_RECORD)
+    if carried and carried.params["evaluation"] == record.params["name"]:
+        lines += _check(adata, carried, screens_name, "iw.carry_over", "evaluation")
+    return lines
+
+
+def _checks(adata: AnnData, screens_name: str) -> list[str]:
+    tests = [r for r in store.read_all(adata, keys.EVALUATION_RECORD).values() if "model" not in r.params]
+    lines = [line for record in tests for line in _evaluation(adata, record, screens_name, "iw.evaluate")]
+    for key, function in {keys.SWEEP_RECORD: "iw.sweep", keys.DIVERSITY_RECORD: "iw.condition_diversity"}.items():
+        lines += _check(adata, record, screens_name, function) if (record := store.read(adata, key)) else []
+    return lines
+
+
+def _saliency(adata: AnnData, screens_name: str, earlier: list[str]) -> list[str]:
+    """Come last, because a selection may rest on any other result."""
+    if (record := store.read(adata, keys.SALIENCY_RECORD)) is None:
+        return []
+    model, last = record.params["model"], store.read(adata, keys.MODEL_RECORD)
+    trained_here = bool(last and last.params["model"]["hash"] == model["hash"] and last.params["table"] is not None)
+    lines = _obtain(adata, model, trained_here, screens_name)
+    if [line for line in earlier if line.startswith("model = ")][-1:] == [
+        line for line in lines if line.startswith("model = ")
+    ]:
+        lines = []
+    cells = {"cells": record.arrays["rows"].tolist()} if "rows" in record.arrays else {}
+    lines.append(_call("iw.saliency", "adata", "model", **record.params["arguments"] | cells))
+    tested = store.read(adata, keys.ENRICHMENT_RECORD)
+    return lines + (_check(adata, tested, screens_name, "iw.enrichment") if tested else [])
 
 
 def _scores(adata: AnnData) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from anndata import AnnData
@@ -15,6 +15,9 @@ from iris_widgets.model.model import Model
 from iris_widgets.progress import Progress
 from iris_widgets.widgets.fingerprint import fingerprint
 from iris_widgets.widgets.jobs import Job
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 State = dict[str, Any]
 Part = Callable[["Session"], State]
@@ -28,8 +31,8 @@ class Session(Progress):
     It is also the reporter of work that is done at once, without a job.
     """
 
-    def __init__(self, adata: AnnData, screens: AnnData | None, model: Model | None) -> None:
-        self.adata, self.screens = adata, screens
+    def __init__(self, adata: AnnData, screens: AnnData | None, model: Model | None, client: "Client | None") -> None:
+        self.adata, self.screens, self.client = adata, screens, client
         self.model: Model | None = model or self._model_of_another_explorer()
         self.jobs: dict[str, Job] = {}
         self.notice: State | None = None
@@ -81,7 +84,7 @@ class Session(Progress):
         """Show a warning."""
         self.tell("warning", message)
 
-    def start(self, name: str, work: Callable[[Job], None], imports: tuple[str, ...] = ()) -> None:
+    def start(self, name: str, work: Callable[[Job], object], imports: tuple[str, ...] = ()) -> None:
         """Start a job, unless that one is running already, as after a double click.
 
         The heavy modules that it needs are imported first, in this thread. Two threads that import

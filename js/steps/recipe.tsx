@@ -1,27 +1,37 @@
 /** The choice of recipe, and the settings of the paper's. */
 import { useAct, usePart } from "../kernel";
 import type { PaperSettings, PathwayColumn, Sizes } from "../state";
-import { NumberField, PathwayName, Select, Tick } from "../ui/controls";
+import { Button, NumberField, PathwayName, Select, Tick } from "../ui/controls";
 
-const SIZES: [keyof Sizes, string][] = [
+export const SIZES: [keyof Sizes, string][] = [
   ["n_layers", "Layers"],
   ["n_hidden", "Hidden units"],
   ["n_latent", "Latent dimensions"],
 ];
 
 export function RecipeMenu() {
-  const { paper } = usePart("recipe");
+  const { paper, fast } = usePart("recipe");
   const act = useAct();
   return (
-    <Select
-      label="Recipe"
-      value={paper ? "paper" : "fast"}
-      options={[
-        { value: "fast", label: "Fast recipe" },
-        { value: "paper", label: "The paper's recipe" },
-      ]}
-      onChange={(recipe) => act("choose", { recipe })}
-    />
+    <>
+      <Select
+        label="Recipe"
+        value={paper ? "paper" : "fast"}
+        options={[
+          { value: "fast", label: "Fast recipe" },
+          { value: "paper", label: "The paper's recipe" },
+        ]}
+        onChange={(recipe) => act("choose", { recipe })}
+      />
+      {fast && (
+        <span class="iw-chip">
+          <span title={SIZES.map(([key, label]) => `${label}: ${fast[key]}`).join(", ")}>
+            Sizes {SIZES.map(([key]) => fast[key]).join(" · ")}
+          </span>
+          <Button icon="close" label="Use the default sizes" onClick={() => act("choose", { fast_sizes: null })} />
+        </span>
+      )}
+    </>
   );
 }
 

@@ -114,7 +114,7 @@ export function TextField({ label, titled, value, placeholder, onInput }: TextPr
 }
 
 /** Text being typed over a stored value, until that changes. An effect would wipe what is typed right after mounting. */
-function useDraft(stored: string): [string, (text: string) => void] {
+export function useDraft(stored: string): [string, (text: string) => void] {
   const [draft, setDraft] = useState({ over: stored, text: stored });
   if (draft.over !== stored) setDraft({ over: stored, text: stored });
   return [draft.over === stored ? draft.text : stored, (text) => setDraft({ over: stored, text })];

@@ -10,7 +10,7 @@ export function useRunning(name: JobName): boolean {
 }
 
 /** A job's progress while it runs, and afterwards whatever it had to say. */
-export function JobStatus({ name }: { name: JobName }) {
+export function JobStatus({ name, kept = "Nothing was changed." }: { name: JobName; kept?: string }) {
   const job = usePart("jobs")[name];
   const act = useAct();
   if (!job) return null;
@@ -39,7 +39,7 @@ export function JobStatus({ name }: { name: JobName }) {
       )}
       {job.error && <Message kind="error" text={job.error} onDismiss={dismiss} />}
       {job.status === "cancelled" ? (
-        <Message kind="warning" text="Cancelled. Nothing was changed." onDismiss={dismiss} />
+        <Message kind="warning" text={`Cancelled. ${kept}`} onDismiss={dismiss} />
       ) : (
         job.warnings.map((text) => <Message key={text} kind="warning" text={text} onDismiss={dismiss} />)
       )}

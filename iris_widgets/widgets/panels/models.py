@@ -14,7 +14,7 @@ from iris_widgets.model.paper.checkpoint import read_checkpoint
 from iris_widgets.signatures.response import response_scores
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
-from iris_widgets.widgets.panels import recipes, screens
+from iris_widgets.widgets.panels import gene_lists, recipes, screens
 from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
@@ -59,39 +59,45 @@ def _reports(session: Session, key: str) -> State:
     return {"coverage": coverage, "scores": scores}
 
 
-def train(session: Session) -> None:
-    """Train on what is ticked, with the explored cells as the query."""
+def training_arguments(session: Session) -> State:
+    """Turn what is ticked into arguments of `train`, with the explored cells as the query."""
     table, labels = screens.table(session), screens.chosen_labels(session)
     pathways = {row["name"]: labels[row["name"]].as_argument() for row in table["pathways"] if row["ticked"]}
     used = [row["name"] for row in table["screens"] if row["ticked"]]
     if not pathways:
         raise InputError("Tick at least one screen and one pathway in step 1.")
-    data, key, layer = screens.loaded_screens(session), screens.screen_key(session), screens.screen_layer(session)
-    query_layer = catalogue.chosen_layer(session)
-    paper = recipes.chosen_settings(session)
+    return {
+        "screens": screens.loaded_screens(session),
+        "pathways": pathways,
+        "screen_key": screens.screen_key(session),
+        "use_screens": None if len(used) == len(table["screens"]) else used,
+        "query": session.adata,
+        "layer": screens.screen_layer(session),
+        "query_layer": catalogue.chosen_layer(session),
+        **recipes.chosen_settings(session).arguments(pathways),
+    }
 
-    def work(job: Job) -> None:
-        trained = training.train(
-            data,
-            pathways,
-            screen_key=key,
-            use_screens=None if len(used) == len(table["screens"]) else used,
-            query=session.adata,
-            layer=layer,
-            query_layer=query_layer,
-            progress=job,
-            **(paper.arguments(pathways) if paper else {}),
-        )
-        _adopt(session, trained, table, job)
 
+def training_imports(session: Session) -> tuple[str, ...]:
+    """List the heavy modules that training needs. The optimiser loads the last."""
+    recipe = "paper" if session.choices.get("recipe") == "paper" else "fast"
+    return f"iris_widgets.model.{recipe}.recipe", "torch._dynamo"
+
+
+def train(session: Session) -> None:
+    """Train on what is ticked."""
+    arguments, table = training_arguments(session), screens.table(session)
     session.step = "train"  # not stored yet, so that a cancel leaves the AnnData as it was
-    recipe = f"iris_widgets.model.{'paper' if paper else 'fast'}.recipe"
-    session.start("train", work, imports=(recipe, "torch._dynamo"))  # the optimiser loads the latter
+    session.start(
+        "train",
+        lambda job: _adopt(session, training.train(**arguments, progress=job), table, job),
+        training_imports(session),
+    )
 
 
 def save_model(session: Session, path: str, replace: bool = False) -> None:
     """Save the model in hand."""
-    held, folder = _model_in_hand(session), typed_path(path)
+    held, folder = model_in_hand(session), typed_path(path)
     if folder.is_dir() and any(folder.iterdir()) and not replace and files.saved_hash(str(folder)) != held.hash:
         session.ask(f"{folder} exists already.", "Replace it", save_model, path=path, replace=True)
         return
@@ -133,7 +139,7 @@ def _offer(file: Path, folder: Path) -> State:
 
 def predict(session: Session) -> None:
     """Predict with the model in hand."""
-    held, layer = _model_in_hand(session), catalogue.chosen_layer(session)
+    held, layer = model_in_hand(session), catalogue.chosen_layer(session)
 
     def work(job: Job) -> None:
         predicting.predict(session.adata, held, layer=layer, progress=job)
@@ -145,11 +151,11 @@ def predict(session: Session) -> None:
 
 
 def score(session: Session) -> None:
-    """Score the developmental pathways by their response genes."""
-    layer = catalogue.chosen_layer(session)
+    """Score the developmental pathways, and any that the user added, by their response genes."""
+    layer, genes = catalogue.chosen_layer(session), gene_lists.all_sets(session)
 
     def work(job: Job) -> None:
-        response_scores(session.adata, layer=layer, progress=job)
+        response_scores(session.adata, genes, layer=layer, progress=job)
         session.choose(step=session.step, result=keys.RESPONSE_RECORD)
 
     session.start("score", work)
@@ -162,7 +168,7 @@ def _adopt(session: Session, new: Model, table: State | None, progress: Job | Se
         session.choose(step=session.step)
 
 
-def _model_in_hand(session: Session) -> Model:
+def model_in_hand(session: Session) -> Model:
     """Return the model, reading it from its last path if this is the first step to need it."""
     if session.model is None:
         summary = session.last_model

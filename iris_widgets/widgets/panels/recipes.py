@@ -2,23 +2,33 @@
 
 from typing import Any
 
-from iris_widgets.model.settings import LARGEST, PaperSettings, paper_settings
+from iris_widgets.model.settings import LARGEST, PaperSettings, Settings, fast_settings, paper_settings
 from iris_widgets.widgets.panels import screens
 from iris_widgets.widgets.session import Part, Session, State
 
 
 def recipe(session: Session) -> State:
-    """Describe the paper's settings, if that recipe is chosen."""
-    if session.screens is None or not (settings := chosen_settings(session)):
-        return {"paper": None}
+    """Describe the paper's settings if that recipe is chosen, or else any sizes that a sweep gave the fast one."""
+    if session.screens is None or not isinstance(settings := chosen_settings(session), PaperSettings):
+        return {"paper": None, "fast": session.choices.get("fast_sizes")}
     covariates = [{"name": name, "ticked": name in settings.covariates} for name in _possible_covariates(session)]
     sizes = {"architecture": settings.architecture, "largest": LARGEST}
-    return {"paper": {"covariates": covariates, "epochs": list(settings.epochs), **sizes}}
+    return {"paper": {"covariates": covariates, "epochs": list(settings.epochs), **sizes}, "fast": None}
 
 
-def chosen_settings(session: Session) -> PaperSettings | None:
-    """Return the paper's settings, or None for the fast recipe."""
-    return _settings(session) if session.choices.get("recipe") == "paper" else None
+def chosen_settings(session: Session) -> Settings:
+    """Return the settings of the chosen recipe."""
+    choices = session.choices
+    return _settings(session) if choices.get("recipe") == "paper" else fast_settings(choices.get("fast_sizes"), None)
+
+
+def adopt_architecture(session: Session, name: str, architecture: State) -> None:
+    """Choose a recipe, with some sizes."""
+    if name == "paper":
+        _change(session, architecture=_settings(session).architecture | architecture)
+        session.choose(recipe=name)
+    else:
+        session.choose(recipe=name, fast_sizes=architecture)
 
 
 def tick_covariate(session: Session, name: str, ticked: bool) -> None:

@@ -1,0 +1,56 @@
+"""Lay a finished result out as messages, charts and tables, in the shapes of `js/checks/state.ts`."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from iris_widgets.data import store
+from iris_widgets.widgets.session import Session, State
+
+MOST_ROWS = 500
+_HEADINGS = {"auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "nes": "NES", "es": "ES", "fdr": "FDR", "iris": "IRIS"}
+
+
+def report(*blocks: State, messages: Iterable[Iterable[str]] = (), **facts: Any) -> State:
+    """Describe a result. Each message is a kind and a text."""
+    return {"blocks": list(blocks), "messages": [list(message) for message in messages], **facts}
+
+
+def chart_block(title: str, caption: str, chart: Any, marks: int = 0) -> State:
+    """Describe a chart. One with very many `marks` is drawn on a canvas."""
+    return {"title": title, "caption": caption, "spec": chart.to_dict(validate=False), "canvas": marks > 5000}
+
+
+def table_block(title: str, table: pd.DataFrame, shown: bool = False) -> State:
+    """Describe the start of a table, without its empty columns. It is folded away unless `shown`."""
+    table = table.loc[:, (table.notna() & (table != "")).any()]
+    return {
+        "title": title,
+        "columns": [" ".join(_HEADINGS.get(word, word) for word in column.split("_")) for column in table.columns],
+        "rows": json.loads(table[:MOST_ROWS].to_json(orient="values", double_precision=15)),
+        "total": len(table),
+        "shown": shown,
+    }
+
+
+def model_messages(session: Session, record: store.Record) -> list[tuple[str, str]]:
+    """Warn of a result that is about another model than the current one, and of unreliable pathways."""
+    model = record.params["model"]
+    current = session.model.hash if session.model else (session.last_model or model)["hash"]
+    said = (
+        [] if current == model["hash"] else ["This result is from another model. Run it again to see the current one."]
+    )
+    said += [
+        f"{p['name']} is unreliable: it was learned from {p['unreliable']}."
+        for p in model["pathways"]
+        if p["unreliable"]
+    ]
+    return [("warning", text) for text in said]
+
+
+def chosen(session: Session, choice: str, options: Iterable[Any]) -> Any:
+    """Return what a menu was set to if that is still on offer, or else its first option."""
+    options = list(options)
+    return session.choices[choice] if session.choices.get(choice, ...) in options else next(iter(options), None)
