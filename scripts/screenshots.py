@@ -135,8 +135,8 @@ def atlas(notebook: Any) -> None:
 def run(explorer: Any, section: str, action: str) -> None:
     button(explorer, section).click()
     button(explorer, action).click()
-    explorer.locator(".iw-figure :is(svg, canvas)").first.wait_for(timeout=300_000)
-    explorer.get_by_role("progressbar").wait_for(state="detached", timeout=300_000)
+    explorer.locator(".iw-figure :is(svg, canvas)").first.wait_for(timeout=180_000)
+    explorer.get_by_role("progressbar").wait_for(state="detached", timeout=180_000)
 
 
 def checks(notebook: Any) -> None:
@@ -171,7 +171,7 @@ def checks(notebook: Any) -> None:
     explorer.get_by_label("RA label").select_option("true_RA")
     run(explorer, "New cells", "Score model")
     shoot(notebook, "29-new-cells")
-    notebook.run("adata._inplace_subset_var(adata.var_names[200:])")
+    notebook.run("adata._inplace_subset_var(adata.var_names[:1000])")
     run(explorer, "Missing genes", "Audit genes")
     shoot(notebook, "30-audit")
     explorer.get_by_role("tab", name="Explain").click()

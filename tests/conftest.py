@@ -1,4 +1,5 @@
 import os
+import runpy
 from pathlib import Path
 
 import anndata
@@ -29,6 +30,20 @@ def shared_data(require):
 @pytest.fixture(scope="session")
 def read_shared(shared_data):
     return lambda name: anndata.read_h5ad(shared_data / f"{name}.h5ad")
+
+
+@pytest.fixture(scope="session")
+def planted(shared_data):
+    """Five invented pathways planted into real cells, in five screens. Semi-synthetic; do not write to it."""
+    return runpy.run_path(str(SHARED / "tools" / "planted_screens.py"))["plant"](0)
+
+
+@pytest.fixture
+def simulated_screens():
+    """Three simulated screens of 300 cells, with two pathways."""
+    screens = iw.datasets.simulated_screens(1200)[:900].copy()
+    screens.obs = screens.obs[["batch", "iris_simulated", "Wnt_class", "RA_class"]].assign(line=["H1", "H9"] * 450)
+    return screens
 
 
 @pytest.fixture(scope="session")

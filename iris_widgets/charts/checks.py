@@ -21,7 +21,7 @@ from iris_widgets.charts.palette import VIRIDIS, group_colours
 from iris_widgets.data.genes import UNMEASURED
 from iris_widgets.validation.audit import INFERRED
 
-_HEAT_MAP, _LABELLED_CONDITIONS = 440, 40
+_HEAT_MAP, _LABELLED_CONDITIONS = 440, 60
 
 
 def gene_matches(table: pd.DataFrame) -> Figure:
@@ -50,7 +50,7 @@ def fills(table: pd.DataFrame, colours: Colours = None) -> Figure:
     table = table[table["fill"] != INFERRED]
     table = table.assign(filled_with=[f"{fill} count{'s' * (fill != '1')}" for fill in table["fill"]])
     base = chart_of(table).encode(
-        alt.X("changed_share:Q", title="Calls that change").scale(domain=[0, 1]).axis(format="%"),
+        alt.X("changed_share:Q", title="Calls that change").scale(domain=[0, 1]).axis(format="%", values=[0, 0.5, 1]),
         alt.Y("filled_with:N", title=None, sort=None),
         tooltip=tips("pathway", "filled_with", changed=",", called=",", cells=","),
     )
@@ -77,9 +77,13 @@ def sweep(table: pd.DataFrame, pathway: str | None = None) -> Figure:
         alt.Y("n_latent:O").axis(title="Latent dimensions", titleFontWeight="normal"),
         tooltip=tips(n_layers="d", n_hidden="d", n_latent="d", auprc=".4f"),
     )
-    light = alt.datum.auprc >= float(np.nan_to_num(cells["auprc"].min() + cells["auprc"].max())) / 2
+    high = max(cells["auprc"], default=1)
+    low = min([*cells["auprc"], high - 0.02])  # so that differences within noise do not span the colours
+    light = alt.datum.auprc >= (low + high) / 2
     layers = alt.layer(
-        base.mark_rect().encode(alt.Color("auprc:Q", title="Held-out AUPRC").scale(range=VIRIDIS).legend(format=".3f")),
+        base.mark_rect().encode(
+            alt.Color("auprc:Q", title="Held-out AUPRC").scale(domain=[low, high], range=VIRIDIS).legend(format=".3f")
+        ),
         base.mark_text().encode(text="text:N", color=alt.condition(light, alt.value("black"), alt.value("white"))),
         width=alt.Step(56),
         height=alt.Step(40),
@@ -117,6 +121,7 @@ def diversity(correlations: pd.DataFrame, tree: pd.DataFrame | None = None) -> F
         {"first": names, "correlation": square.round(3).tolist(), "at": [list(range(len(names)))] * len(names)}
     )
     labelled, side = len(names) <= _LABELLED_CONDITIONS, min(_HEAT_MAP, 44 * len(names))
+    side = max(side, 11 * len(names) * labelled)
     order, columns = alt.Scale(domain=names), [{"at": at, "second": name} for at, name in enumerate(names)]
     heat = (
         chart_of(rows)

@@ -59,14 +59,20 @@ def curves(table: pd.DataFrame, curve: str = "roc") -> Figure:
     base = chart_of(table).encode(
         alt.X("x:Q", title=across).scale(domain=[0, 1]), alt.Y("y:Q", title=up).scale(domain=[0, 1])
     )
-    lines = base.mark_line(point=curve == "calibration").encode(
+    lines = base.mark_line().encode(
         _colour(table, legend=True),
-        strokeWidth=alt.condition(alt.datum.method == runs.IRIS, alt.value(2.5), alt.value(1.3)),
+        strokeWidth=alt.condition(alt.datum.method == runs.IRIS, alt.value(2.2), alt.value(1.2)),
         strokeDash=alt.condition(alt.datum.method == runs.CHANCE, alt.value([4, 3]), alt.value([1, 0])),
-        tooltip=tips("method", x=".2f", y=".2f", share=".1%") if curve == "calibration" else tips("method"),
+        tooltip=tips("method"),
     )
     ideal = base.mark_line(color=GREY, strokeDash=[4, 3], strokeWidth=1).encode(alt.Y("x:Q", title=up))
-    layers = alt.layer(*[ideal] * (curve == "calibration"), lines, width=_WIDTH + 25, height=160)
+    bins = base.mark_circle(opacity=0.85).encode(
+        _colour(table, legend=True),
+        alt.Size("share:Q", legend=None).scale(domain=[0, 1], range=[4, 400]),
+        tooltip=tips("method", x=".2f", y=".2f", share=".1%"),
+    )
+    drawn = [ideal, lines.mark_line(opacity=0.45), bins] if curve == "calibration" else [lines]
+    layers = alt.layer(*drawn, width=_WIDTH + 25, height=160)
     return figure(by_pathway(layers, table))
 
 

@@ -32,8 +32,10 @@ class Sheet:
 
         Returns its row number and the columns' positions, if any row has the `needed` one.
         """
-        found = []
-        for number, row in list(self.rows.items())[:_TITLE_ROWS]:
+        found, top = [], list(self.rows.items())[:_TITLE_ROWS]
+        for at, (number, row) in enumerate(top):
+            if len(row) == 1 and any(len(below) > 1 for _, below in top[at + 1 : at + 2]):
+                continue  # a title
             headings = [re.sub(r"\(.*\)|[\W_]", "", cell).casefold() for cell in row]
             hits = {
                 name: [at for at, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
@@ -94,7 +96,8 @@ def read_sheets(file: Path) -> list[Sheet]:
     try:
         with CalamineWorkbook.from_path(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            cells = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            cells = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
     except CalamineError as error:
         raise InputError(f"{file.name} is not a readable workbook ({error}). Save it again as xlsx.") from error
     tables = {name: rows for name, values in cells.items() if (rows := _tidied(values))}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,7 @@ def condition_diversity(
 
 def _conditions(screens: AnnData, columns: list[str], labels: dict[str, Label]) -> pd.Categorical:
     parts = [matched_groups(screens, columns, np.arange(screens.n_obs))] if columns else []
-    signs: list[pd.Categorical] = [
+    signs: list[Any] = [
         pd.Categorical.from_codes(read_labels(screens, label) + 1, pd.Index([f"{name}{sign}" for sign in "?-+"]))
         for name, label in labels.items()
     ]

@@ -23,17 +23,23 @@ def wins(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def findings(metrics: pd.DataFrame) -> list[tuple[str, str]]:
-    """Return sentences, each a `warning` or a `success`, on the methods that beat IRIS in the mean of the folds."""
+    """Return sentences, each a `warning` or a `success`, on methods that beat IRIS in the mean or in most folds."""
     means = (
         _paired(metrics).groupby(["method", "metric", "pathway"], sort=False)[["value", "iris"]].mean().reset_index()
     )
-    said = []
+    said, counted = [], wins(metrics)
     for method in runs.METHODS:
         ahead = means[(means["method"] == method) & (means["value"] - means["iris"] >= _VISIBLE)]
         clauses = [
             f"by {TITLES[str(metric)]} on "
             + ", ".join(f"{row.pathway!s} ({row.value:.3f} against {row.iris:.3f})" for row in rows.itertuples())
             for metric, rows in ahead.groupby("metric", sort=False)
+        ]
+        often = counted[(counted["method"] == method) & (counted["p_method_better"] < 0.05)]
+        clauses += [
+            f"in {row['method_wins']} of {row['method_wins'] + row['iris_wins']} comparisons "
+            f"by {TITLES[row['metric']]} (p = {row['p_method_better']:.2g})"
+            for row in often.to_dict("records")
         ]
         if clauses:
             verb = "beat" if method in (runs.RESPONSE_GENES, runs.SHUFFLED) else "beats"

@@ -145,7 +145,8 @@ interface LabelsProps {
 export function LabelMenus({ pathways, columns, labels, noun, blank, onChange }: LabelsProps) {
   const unusual = (column: string) => {
     const values = columns.find(({ name }) => name === column)?.values ?? [];
-    return values.some(([, meaning]) => meaning === null) ? values.map(([value]) => value) : [];
+    const possible = values.filter(([, meaning]) => meaning === null || meaning === 1);
+    return possible.some(([, meaning]) => meaning === null) ? possible.map(([value]) => value) : [];
   };
   function choose(pathway: string, column: string) {
     const { [pathway]: _, ...others } = labels;

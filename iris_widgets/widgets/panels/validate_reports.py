@@ -23,7 +23,10 @@ _RECORDS = {
 _CURVES = {
     "roc": ("ROC", "Averaged over the folds. The nearer the top left, the better."),
     "precision-recall": ("Precision and recall", "Averaged over the folds. Chance is the share of stimulated cells."),
-    "calibration": ("Calibration", "On the dashed line, a probability of 0.8 is right in 80% of cells."),
+    "calibration": (
+        "Calibration",
+        "On the dashed line, a probability of 0.8 is right in 80% of cells. Larger dots hold more cells.",
+    ),
 }
 _VIEWS = ("folds", *_CURVES, "groups", "seeds")
 
