@@ -1,6 +1,8 @@
-"""The data that the benchmarks read, from ../shared, and a way to print results."""
+"""The data that the benchmarks read, from ../shared, and ways to time and print results."""
 
 import runpy
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import anndata
@@ -33,6 +35,12 @@ def repeated(adata: AnnData, cells: int) -> AnnData:
     larger = adata[np.random.default_rng(0).integers(adata.n_obs, size=cells)].copy()
     larger.obs_names = [str(row) for row in range(cells)]
     return thinned(larger, 0.7)
+
+
+def timed(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
 
 
 def show(table: pd.DataFrame) -> None:
