@@ -27,6 +27,7 @@ DIVERSITY_RECORD = "diversity"
 SALIENCY_RECORD = "saliency"
 ABLATION_RECORD = "ablation"
 ENRICHMENT_RECORD = "enrichment"
+UNFINISHED_RECORD = "unfinished"
 MODEL_RECORD = "model"
 EXPLORER_RECORD = "explorer"
 

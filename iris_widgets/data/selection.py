@@ -1,6 +1,7 @@
 """Select cells, from Python or by the rules that clicks produce."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,24 @@ Rule = Mapping[str, Any]
 Cells = ArrayLike | Rule | Sequence[Rule] | None
 
 _CONDITIONS = ("is", "between", "inside")
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen:
+    """Some cells, and their `rules`: None for all cells, and empty for cells that were given one by one."""
+
+    mask: NDArray[np.bool_]
+    rules: Sequence[Rule] | None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The `obs` columns that the rules read."""
+        kinds = (rule.get(kind, {}) for rule in self.rules or () for kind in ("is", "between"))
+        return tuple(dict.fromkeys(column for kind in kinds for column in kind))
+
+    def arrays(self, argument: str) -> dict[str, NDArray[np.intp]]:
+        """Return what a record has to keep of an `argument` that rules do not describe."""
+        return {argument: np.flatnonzero(self.mask)} if self.rules == [] else {}
 
 
 def select(adata: AnnData, cells: Cells, *, name: str | None = None) -> None:
@@ -47,24 +66,25 @@ def write_selection(adata: AnnData, cells: Any, name: str | None, progress: Prog
     check_anndata(adata)
     if name is not None:
         keys.check_name(name, "a selection")
-    mask, rules = cells_and_rules(adata, cells)
-    columns = [column for rule in rules for kind in ("is", "between") for column in rule.get(kind, {})]
+    chosen = read_cells(adata, [] if cells is None else cells)
     store.write(
         adata,
         keys.named(keys.SELECTION_RECORD, name),
-        {"name": name, "rules": rules},
-        obs={keys.named(keys.SELECTED, name): mask},
-        derived_from=tuple(dict.fromkeys(columns)),
+        {"name": name, "rules": chosen.rules},
+        obs={keys.named(keys.SELECTED, name): chosen.mask},
+        derived_from=chosen.columns,
         progress=progress,
     )
 
 
-def cells_and_rules(adata: AnnData, cells: Any) -> tuple[NDArray[np.bool_], Sequence[Rule]]:
-    """Read a `cells` argument as a mask, and return its rules too, if it has any."""
+def read_cells(adata: AnnData, cells: Any) -> Chosen:
+    """Read a `cells` argument, in which None stands for all cells."""
+    if cells is None:
+        return Chosen(np.ones(adata.n_obs, bool), None)
     rules = [cells] if isinstance(cells, Mapping) else cells
     if not (isinstance(rules, list | tuple) and rules and all(isinstance(rule, Mapping) for rule in rules)):
         rules = []
-    return matching(adata, rules) if rules else as_mask(adata, cells), rules
+    return Chosen(matching(adata, rules) if rules else as_mask(adata, cells), rules)
 
 
 def selected(adata: AnnData, name: str | None = None) -> NDArray[np.bool_]:

@@ -172,6 +172,8 @@ def write(
 def remove(adata: AnnData, key: str) -> None:
     """Remove a record and its columns."""
     with lock:
+        if key not in _records(adata):
+            return
         _replace(adata, key, None, ())
     _announce(adata, key)
 

@@ -6,7 +6,7 @@ from iris_widgets.data.transforms import log_scaled, some_rows
 from iris_widgets.errors import InputError
 from iris_widgets.model import cohort
 from iris_widgets.model.familiarity import fit_familiarity
-from iris_widgets.model.model import Model
+from iris_widgets.model.model import SKETCH, Model
 from iris_widgets.model.sampling import Source, read_all, read_informative
 from iris_widgets.model.seen import sketch
 from iris_widgets.model.settings import PaperSettings, Settings
@@ -51,7 +51,7 @@ def learn(
     facts = {
         "labelled_cells": len(labelled),
         "unlabelled_cells": len(cells.batch) - len(labelled),
-        "sketch": sketch(cells.counts[labelled]),
+        SKETCH: sketch(cells.counts[labelled]),
         "device": describe_device(where),
         "losses": [[step, round(loss, 2)] for step, loss in learned.losses],
     }

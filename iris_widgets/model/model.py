@@ -18,6 +18,7 @@ from iris_widgets.model.familiarity import Familiarity
 from iris_widgets.model.inference import Floats, InputTransform, Layer, Network, check_layers
 
 FORMAT = "iris_widgets model"
+SKETCH = "sketch"
 FORMAT_VERSION = 2
 """Version 2 only adds to version 1, so one reader serves both."""
 
@@ -90,7 +91,7 @@ class Model:
             "genes": len(self.genes),
             "pathways": [asdict(pathway) for pathway in self.labels],
             "simulated": self.simulated,
-            "provenance": self.provenance,
+            "provenance": {name: fact for name, fact in self.provenance.items() if name != SKETCH},
         }
 
     def save(self, path: StrPath) -> Path:

@@ -1,31 +1,35 @@
-"""Recognise a model's training cells by their counts, whatever they are called and however they were subset."""
+"""Recognise a model's training cells by their counts, whatever they are called and whichever genes are left."""
+
+from base64 import b64decode, b64encode
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from iris_widgets.model.model import Model
+from iris_widgets.model.model import SKETCH, Model
 
-_KEPT = 256
-_LEAST_GENES = 20  # two cells with fewer might be alike by chance
-
-
-def cell_marks(counts: csr_array) -> NDArray[np.int64]:
-    """Hash each cell's counts of a model's genes. A cell with too few of them gets 0."""
-    odd = np.arange(1, 2 * counts.shape[1], 2, dtype=np.uint64)
-    mixed = (odd * np.uint64(0x9E3779B97F4A7C15))[counts.indices] + counts.data.view(np.uint32)
-    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed ^ mixed >> np.uint64(32))])[counts.indptr]
-    return np.where(np.diff(counts.indptr) >= _LEAST_GENES, np.diff(sums) >> np.uint64(16), 0).astype(np.int64)
+_CELLS, _GENES = 128, 24
+_LEAST_GENES, _LEAST_COUNTS = 10, 30  # with less, two cells might be alike by chance
+_NUMBER = np.dtype("<f4")
 
 
 def sketch(counts: csr_array) -> str:
-    """Write down the marks of some cells, spread evenly over all."""
-    marks = cell_marks(counts[:: max(1, counts.shape[0] // _KEPT)])
-    return "".join(f"{mark:012x}" for mark in marks[marks > 0])
+    """Write down the highest counts of some cells, spread evenly over all, and which genes have them."""
+    cells = counts[np.unique(np.linspace(0, counts.shape[0] - 1, _CELLS).astype(int))].toarray()
+    if cells.shape[1] < _GENES:
+        return ""
+    genes = np.argsort(-cells, axis=1, kind="stable")[:, :_GENES]
+    return b64encode(np.array([genes, np.take_along_axis(cells, genes, 1)], _NUMBER).tobytes()).decode()
 
 
 def recognised(counts: csr_array, model: Model, measured: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Say which cells are in a model's sketch. That holds a sample, so one such cell stands for many."""
-    sketched = model.provenance.get("sketch", "") if measured.all() else ""
-    return np.isin(cell_marks(counts), [int(sketched[at : at + 12], 16) for at in range(0, len(sketched), 12)])
+    genes, values = np.frombuffer(b64decode(model.provenance.get(SKETCH, "")), _NUMBER).reshape(2, -1, _GENES)
+    columns, found = counts.tocsc(), np.zeros(counts.shape[0], bool)
+    for own, expected in zip(genes.astype(np.intp), values, strict=True):
+        kept = measured[own] & (expected > 0)
+        if kept.sum() >= _LEAST_GENES and expected[kept].sum() >= _LEAST_COUNTS:
+            part = columns[:, (measured.cumsum() - 1)[own[kept]]]
+            equal = part.data == np.repeat(expected[kept], np.diff(part.indptr))
+            found |= np.bincount(part.indices[equal], minlength=len(found)) == kept.sum()
+    return found

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.data.transforms import log_scaled, mean_and_variance, scaled, some_rows
 from iris_widgets.errors import InputError, listed, whole_number
@@ -21,7 +22,7 @@ from iris_widgets.model.labelled import chosen_cells, labels_for
 from iris_widgets.model.model import Model
 from iris_widgets.model.seen import recognised
 from iris_widgets.progress import Progress, reporting
-from iris_widgets.signatures.gene_sets import GeneSets, weighted_sets
+from iris_widgets.signatures.gene_sets import GeneSets, given_sets
 from iris_widgets.signatures.saliency import describe_genes, ranked
 
 RANKINGS = ("mutual information", "dispersion", "expression")
@@ -131,11 +132,12 @@ def ablation(
             "rank_by": rank_by,
             "screen_key": screen_key,
             "use_screens": used,
-            "genes": genes and weighted_sets(genes),
+            "genes": given_sets(genes),
             "layer": layer,
             "seed": seed,
         }
         params = {"arguments": arguments, "model": model.summary(), "cells": len(filled), "own": home is adata}
+        params["basis"] = basis_of(adata, [label.column for label in labels.values()])
         store.write(home, keys.ABLATION_RECORD, params, tables=vars(result), progress=reporter)
     return result
 

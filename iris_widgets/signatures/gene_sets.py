@@ -70,9 +70,14 @@ def match_sets(genes: Genes, sets: list[Weights]) -> MatchedSets:
 
 def response_sets(pathways: Iterable[str], genes: GeneSets | None) -> dict[str, Weights]:
     """Give each pathway its set in `genes`, under any spelling, or else the built-in one, or else none."""
-    given = weighted_sets(genes or {})
+    given = given_sets(genes) or {}
     known = {plain_name(name): weights for name, weights in (weighted_sets(RESPONSE_GENES) | given).items()}
     return {name: given.get(name, known.get(plain_name(name), {})) for name in pathways}
+
+
+def given_sets(genes: GeneSets | None) -> dict[str, Weights] | None:
+    """Read an optional `genes` argument."""
+    return None if genes is None else weighted_sets(genes)
 
 
 def progeny_set(pathway: str) -> tuple[str, Weights]:

@@ -1,21 +1,23 @@
 """Which genes a model's calls rest on, in some cells."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
 from iris_widgets.data.genes import Genes, identify_genes
 from iris_widgets.data.names import undecorate
-from iris_widgets.data.selection import Cells, cells_and_rules
+from iris_widgets.data.selection import Cells, read_cells
 from iris_widgets.data.transforms import log_scaled, mean_and_variance
 from iris_widgets.errors import InputError
 from iris_widgets.model.coverage import Coverage, check_model, match_genes, require_enough
 from iris_widgets.model.model import Model
 from iris_widgets.progress import Progress, reporting
-from iris_widgets.signatures.gene_sets import GeneSets, response_sets, weighted_sets
+from iris_widgets.signatures.gene_sets import GeneSets, given_sets, response_sets
 
 LEAST_CELLS = 10
 
@@ -47,8 +49,8 @@ def saliency(
     """
     check_model(adata, model)
     store.check_writable(adata)
-    mask, rules = cells_and_rules(adata, np.ones(adata.n_obs, bool) if cells is None else cells)
-    rows = np.flatnonzero(mask)
+    chosen = read_cells(adata, cells)
+    rows = np.flatnonzero(chosen.mask)
     if len(rows) < LEAST_CELLS:
         raise InputError(f"Saliency needs {LEAST_CELLS} or more cells, and there are {len(rows)}. Select more.")
 
@@ -78,13 +80,13 @@ def saliency(
         table["saliency"] = np.ravel(gradient * np.sqrt(np.maximum(squares - mean**2, 0)))
         table = ranked(table, table["saliency"].abs())
 
-        arguments = {"cells": None if cells is None else rules, "genes": genes and weighted_sets(genes), "layer": layer}
+        arguments = {"cells": chosen.rules, "genes": given_sets(genes), "layer": layer}
         store.write(
             adata,
             keys.SALIENCY_RECORD,
-            {"arguments": arguments, "model": model.summary(), "cells": used},
+            {"arguments": arguments, "model": model.summary(), "cells": used, "basis": basis_of(adata)},
             tables={"genes": table},
-            arrays={} if cells is None or rules else {"rows": rows},
+            arrays=chosen.arrays("cells"),
             progress=reporter,
         )
     return table
@@ -95,9 +97,7 @@ def describe_genes(model: Model, coverage: Coverage, pathways: Iterable[str], ge
     found = coverage.genes[coverage.measured]
     own: Genes = identify_genes(pd.DataFrame(index=pd.Index(coverage.measured_genes)))
     symbols = own.table["gene"].to_numpy() if model.genes_as_written else found["gene"].to_numpy()
-    names = [
-        undecorate(name.split(" + ")[0])[0] or gene for name, gene in zip(found["matched_to"], symbols, strict=True)
-    ]
+    names = list(map(_readable, found["matched_to"], symbols))
     known = Genes(pd.DataFrame({"name": names, "gene": symbols}), coverage.species)
     one = pd.DataFrame({"gene": symbols, "name": names})
     tables = [
@@ -105,6 +105,12 @@ def describe_genes(model: Model, coverage: Coverage, pathways: Iterable[str], ge
         for pathway, members in response_sets(pathways, genes).items()
     ]
     return pd.concat(tables, ignore_index=True)[["pathway", "gene", "name", "response_gene"]]
+
+
+def _readable(matched_to: str, gene: str) -> str:
+    """Name a gene as the data do. Of several that were summed, take the one that is most like its symbol."""
+    names = [undecorate(name)[0] or gene for name in matched_to.split(" + ")]
+    return max(names, key=lambda name: SequenceMatcher(None, name.upper(), gene).ratio()) if names[1:] else names[0]
 
 
 def ranked(table: pd.DataFrame, values: "pd.Series[float]") -> pd.DataFrame:

@@ -8,6 +8,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
 from iris_widgets.model.codes import THRESHOLD
 from iris_widgets.model.coverage import check_model, match_genes, require_enough
 from iris_widgets.model.model import Model
@@ -80,6 +81,6 @@ def audit_genes(
             for pathway, importance in zip(model.pathways, model.importance.T, strict=True)
         ]
         result = GeneAudit(pd.concat(tables, ignore_index=True)[["pathway", *coverage.genes.columns]], fills)
-        params = {"arguments": {"layer": layer}, "model": model.summary()}
+        params = {"arguments": {"layer": layer}, "model": model.summary(), "basis": basis_of(adata)}
         store.write(adata, keys.AUDIT_RECORD, params, tables=vars(result), progress=reporter)
     return result

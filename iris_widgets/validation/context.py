@@ -8,7 +8,8 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.columns import as_list, cells_digest
+from iris_widgets.data.basis import basis_of
+from iris_widgets.data.columns import as_list
 from iris_widgets.data.confounding import confounding
 from iris_widgets.data.screens import DEFAULT_KEY, matched_groups
 from iris_widgets.data.simulated import simulated_share
@@ -26,12 +27,24 @@ def home_of(screens: AnnData, into: AnnData | None, name: str | None) -> tuple[A
     return home, keys.named(keys.EVALUATION_RECORD, name)
 
 
-def origin(screens: AnnData, home: AnnData, name: str | None) -> dict[str, object]:
+def interim_key(home: AnnData, key: str) -> str:
+    """Return where work in progress is kept: apart, if a finished result is there, which a cancel must not cost."""
+    record = store.read(home, key)
+    return keys.named(keys.UNFINISHED_RECORD, key) if record and record.params["complete"] else key
+
+
+def resumable(home: AnnData, key: str, digest: str) -> list[store.Record]:
+    """Return the stored results, finished or not, that came from the same input."""
+    records = (store.read(home, name) for name in (key, keys.named(keys.UNFINISHED_RECORD, key)))
+    return [record for record in records if record and record.params.get("digest") == digest]
+
+
+def origin(screens: AnnData, home: AnnData, name: str | None, columns: Iterable[str]) -> dict[str, object]:
     """Describe which cells were tested, for the record."""
     return {
         "name": name,
         "own": home is screens,
-        "cells": cells_digest(screens),
+        "basis": basis_of(screens, columns),
         "simulated": bool(simulated_share(screens)),
     }
 

@@ -12,6 +12,7 @@ from iris_widgets.data import keys, store
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Listener, Progress
 from iris_widgets.validation import scoring, verdicts
+from iris_widgets.validation.context import interim_key
 from iris_widgets.validation.held_out import HeldOut
 from iris_widgets.validation.matched import matched_results
 from iris_widgets.validation.runs import CHANCE
@@ -86,9 +87,11 @@ class Evaluation:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
     def __repr__(self) -> str:
-        means = self.metrics.groupby(["method", "pathway"], sort=False)["auroc"].mean()
-        table = means.unstack(sort=False).to_string(float_format="{:.3f}".format, na_rep="-", index_names=False)
-        return "\n".join([f"Mean AUROC, holding out {listed(self.metrics['fold'].unique())}", table, *self.findings])
+        values = verdicts.comparable(self.metrics, self.summary).drop_duplicates(["method", "pathway"])
+        means = values.set_index(["method", "pathway"])["value"].unstack(sort=False)
+        title = f"{' or '.join(values['metric'].unique())}, holding out {listed(self.metrics['fold'].unique())}"
+        table = means.to_string(float_format="{:.3f}".format, na_rep="-", index_names=False)
+        return "\n".join([title, table, *self.findings])
 
 
 def keep_evaluation(
@@ -103,18 +106,22 @@ def keep_evaluation(
     """Work out every table from the answers so far, and store them. Only the `complete` result commits the work."""
     runs = scoring.run_table(held)
     metrics, (answers, arrays) = scoring.over_seeds(runs), held.stored()
-    tables = (metrics, runs, verdicts.wins(metrics), scoring.curves(held), *matched_results(held, groups), confounding)
+    within, summary = matched_results(held, groups)
+    tables = (metrics, runs, verdicts.wins(metrics), scoring.curves(held), within, summary, confounding)
     if not params["complete"]:
         done = f"{metrics['fold'].nunique()} of {len(held.folds)} folds"
         cautions = [f"This test is not finished: it has {done}. Run it again to go on from there.", *cautions]
-    findings = [*(("warning", text) for text in cautions), *verdicts.findings(metrics)]
+    findings = [*(("warning", text) for text in cautions), *verdicts.findings(metrics, summary)]
+    key = keys.named(keys.EVALUATION_RECORD, params["name"])
     with store.lock:
         store.write(
             home,
-            keys.named(keys.EVALUATION_RECORD, params["name"]),
+            key if params["complete"] else interim_key(home, key),
             params | {"folds": held.folds, "pathways": held.pathways, "findings": findings},
             tables=dict(zip(_TABLES, tables, strict=True)) | {"answers": answers},
             arrays=arrays,
             progress=progress if params["complete"] else Listener(progress),
         )
+        if params["complete"]:
+            store.remove(home, keys.named(keys.UNFINISHED_RECORD, key))
         return Evaluation.from_adata(home, params["name"])

@@ -5,6 +5,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
 from iris_widgets.data.columns import cells_digest, check_anndata
 from iris_widgets.data.labels import PathwayLabels, parse_labels, read_labels
 from iris_widgets.data.screens import screen_of_cell
@@ -46,7 +47,7 @@ def carry_over(
     if not isinstance(evaluation, Evaluation):
         raise InputError(f"Expected an evaluation, not a {type(evaluation).__name__}. Get one from iw.evaluate.")
     params, held, labels = evaluation.record.params, HeldOut.restored(evaluation.record), parse_labels(earlier)
-    if params["cells"] != cells_digest(screens):
+    if params["basis"]["cells"] != cells_digest(screens):
         raise InputError("The evaluation is of other cells, or of these in another order. Evaluate these screens.")
     if strange := [name for name in labels if name not in held.pathways]:
         raise InputError(f"The evaluation has no pathway {listed(strange)}. Choose from {listed(held.pathways)}.")
@@ -80,6 +81,7 @@ def carry_over(
             "arguments": {"earlier": {name: label.as_argument() for name, label in labels.items()}},
             "evaluation": params["name"],
             "own": home is screens,
+            "basis": basis_of(screens, [*params["basis"]["columns"], *(label.column for label in labels.values())]),
         },
         tables={"rates": result},
         derived_from=(keys.whole_record(keys.named(keys.EVALUATION_RECORD, params["name"])),),

@@ -14,13 +14,15 @@ from iris_widgets.model.labelled import chosen_cells, labels_for
 from iris_widgets.model.model import Model
 from iris_widgets.model.seen import recognised
 from iris_widgets.progress import Progress, reporting
-from iris_widgets.signatures.gene_sets import GeneSets, response_sets, weighted_sets
+from iris_widgets.signatures.gene_sets import GeneSets, given_sets, response_sets
 from iris_widgets.validation import runs
 from iris_widgets.validation.context import confounded_labels, home_of, matching, origin, screen_column
 from iris_widgets.validation.evaluation import Evaluation, keep_evaluation
 from iris_widgets.validation.held_out import HeldOut
 from iris_widgets.validation.runs import Run
 from iris_widgets.validation.trials import model_scores, untrained_scores
+
+FIXED_MODEL = "model"
 
 
 def evaluate_model(
@@ -34,13 +36,13 @@ def evaluate_model(
     groups: Iterable[str] | None = None,
     layer: str | None = None,
     device: str = "auto",
-    name: str | None = None,
+    name: str | None = FIXED_MODEL,
     into: AnnData | None = None,
     progress: bool | Progress = True,
 ) -> Evaluation:
     """Score a trained model on new labelled cells, beside response genes, PROGENy and chance. Nothing is trained.
 
-    Writes the record `evaluation`. Cells whose labels trained the model are refused, where it can tell.
+    Writes the record `evaluation_model`. Cells whose labels trained the model are refused, where it can tell.
     `pathways` gives label columns as for `train`: by default the model's own, or `<pathway>_class`. The
     other arguments are those of `evaluate`.
     """
@@ -81,11 +83,12 @@ def evaluate_model(
             "pathways": {name: label.as_argument() for name, label in labels.items()},
             "screen_key": screen_key,
             "use_screens": used,
-            "genes": genes and weighted_sets(genes),
+            "genes": given_sets(genes),
             "groups": None if groups is None else columns,
             "layer": layer,
         }
-        params = origin(screens, home, name) | {"arguments": arguments, "model": model.summary(), "complete": True}
+        params = origin(screens, home, name, [*(label.column for label in labels.values()), *columns])
+        params |= {"arguments": arguments, "model": model.summary(), "genes": sets, "complete": True}
         return keep_evaluation(
             home, held, matched, confounded, [*filter(None, confounded["warning"])], params, reporter
         )

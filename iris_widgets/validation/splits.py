@@ -41,6 +41,11 @@ class Split:
     add_share: float
     add_from: dict[str, list[str]] | None
 
+    def columns(self, screens: AnnData) -> list[str]:
+        """List the `obs` columns that it names."""
+        held = [self.holdout] if isinstance(self.holdout, str) else self.holdout
+        return [name for name in (*held, *(self.train_on or ()), *(self.add_from or ())) if name in screens.obs.columns]
+
 
 def read_split(
     screens: AnnData,

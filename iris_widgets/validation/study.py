@@ -16,7 +16,7 @@ from iris_widgets import __version__
 from iris_widgets.data.columns import cells_digest, check_anndata
 from iris_widgets.data.counts import Counts, find_counts
 from iris_widgets.data.labels import PathwayLabels, labels_to_read, read_labels
-from iris_widgets.data.screens import label_shortage, screen_of_cell
+from iris_widgets.data.screens import DEFAULT_KEY, label_shortage, screen_of_cell
 from iris_widgets.data.storage import Rows, for_workers
 from iris_widgets.errors import InputError, whole_number
 from iris_widgets.model import cohort
@@ -67,6 +67,8 @@ class Study:
         What gives this study again, as plain values.
     query
         The digest of any other cells that limit the genes.
+    columns
+        Those of `obs` that were read.
     """
 
     counts: Counts
@@ -82,6 +84,7 @@ class Study:
     device: str
     arguments: dict[str, Any]
     query: str | None
+    columns: list[str]
 
     @property
     def rows(self) -> Rows:
@@ -194,6 +197,7 @@ def check_study(
         device,
         arguments,
         None if query is None else cells_digest(query),
+        [*columns.values(), screen_key or DEFAULT_KEY, *split.columns(screens)],
     )
 
 

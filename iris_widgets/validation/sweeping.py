@@ -10,11 +10,13 @@ from anndata import AnnData
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.errors import InputError, whole_number
 from iris_widgets.model.settings import LARGEST, FastSettings, Settings
 from iris_widgets.progress import Listener, Progress, reporting
+from iris_widgets.validation.context import interim_key, resumable
 from iris_widgets.validation.runs import IRIS, Run
 from iris_widgets.validation.scoring import METRICS, run_table
 from iris_widgets.validation.study import Study, StudyOptions, check_study
@@ -90,23 +92,25 @@ def sweep(
         ):
             raise InputError("No fold holds out both stimulated and control cells, so none has an AUPRC. Set holdout=.")
         params = {"arguments": study.arguments | grid, "digest": study.digest(reporter), "own": home is screens}
-        params["query"] = study.query
+        params |= {"query": study.query, "basis": basis_of(screens, study.columns)}
         wanted: list[tuple[Any, ...]] = list(product(*grid.values(), names))
-        earlier = store.read(home, keys.SWEEP_RECORD)
         done: dict[Any, pd.DataFrame] = {}
-        if earlier and earlier.params["digest"] == params["digest"]:
-            done = {key: rows for key, rows in earlier.tables["metrics"].groupby([*SIZES, "fold"]) if key in wanted}
+        for earlier in resumable(home, keys.SWEEP_RECORD, str(params["digest"])):
+            done |= {key: rows for key, rows in earlier.tables["metrics"].groupby([*SIZES, "fold"]) if key in wanted}
 
         def keep() -> Sweep:
             metrics = pd.concat([done[key] for key in wanted if key in done], ignore_index=True)
             result = _ranked(metrics, len(names), isinstance(study.settings, FastSettings))
+            complete = len(done) == len(wanted)
             store.write(
                 home,
-                keys.SWEEP_RECORD,
-                params | {"best": result.best, "done": len(done), "total": len(wanted)},
+                keys.SWEEP_RECORD if complete else interim_key(home, keys.SWEEP_RECORD),
+                params | {"best": result.best, "done": len(done), "total": len(wanted), "complete": complete},
                 tables={"metrics": result.metrics, "scores": result.scores},
-                progress=reporter if len(done) == len(wanted) else Listener(reporter),
+                progress=reporter if complete else Listener(reporter),
             )
+            if complete:
+                store.remove(home, keys.named(keys.UNFINISHED_RECORD, keys.SWEEP_RECORD))
             return result
 
         left = [key for key in wanted if key not in done]

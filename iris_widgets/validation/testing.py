@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Unpack
 from anndata import AnnData
 
 from iris_widgets.cluster import check_client
-from iris_widgets.data import store
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.progress import Progress, reporting
-from iris_widgets.signatures.gene_sets import GeneSets, response_sets, weighted_sets
+from iris_widgets.signatures.gene_sets import GeneSets, given_sets, response_sets
 from iris_widgets.validation import runs, splits
-from iris_widgets.validation.context import confounded_labels, home_of, matching, origin
+from iris_widgets.validation.context import confounded_labels, home_of, matching, origin, resumable
 from iris_widgets.validation.evaluation import Evaluation, keep_evaluation
 from iris_widgets.validation.held_out import HeldOut
 from iris_widgets.validation.runs import Run
@@ -86,13 +85,15 @@ def evaluate(
         known = {pathway: values[rows] for pathway, values in study.labels.items()}
         confounded = confounded_labels(screens, columns, study.arguments["screen_key"], rows, known, reporter)
         cautions = [*filter(None, confounded["warning"]), *_cautions(study)]
+        if (given := given_sets(genes)) and not any(own in sets.values() for own in given.values()):
+            reporter.warn(f"The genes of {listed(given)} are not used, because the pathways are {listed(sets)}.")
         arguments = study.arguments | {
             "methods": None if methods is None else chosen,
-            "genes": genes and weighted_sets(genes),
+            "genes": given_sets(genes),
             "repeats": repeats,
             "groups": None if groups is None else columns,
         }
-        params = origin(screens, home, name) | {
+        params = origin(screens, home, name, [*study.columns, *columns]) | {
             "arguments": arguments,
             "digest": study.digest(reporter),
             "genes": sets,
@@ -105,7 +106,7 @@ def evaluate(
             for method in chosen
             for repeat in range(1 if method in runs.UNTRAINED else repeats)
         ]
-        if (earlier := store.read(home, key)) and earlier.params.get("digest") == params["digest"]:
+        for earlier in resumable(home, key, str(params["digest"])):
             stored, same_genes = HeldOut.restored(earlier).answers, earlier.params["genes"] == sets
             reusable = [run for run in wanted if run in stored and (same_genes or run.method != runs.RESPONSE_GENES)]
             held.answers.update({run: stored[run] for run in reusable})
@@ -140,6 +141,12 @@ def _cautions(study: Study) -> list[str]:
         if short:
             names = listed(study.folds[at].name for at in short)
             said.append(f"{pathway} is unreliable with {names} held out: {study.shortage(short[0], pathway)}.")
+    mixed = (len(set(labels[fold.test]) & {0, 1}) == 2 for fold in study.folds for labels in study.labels.values())
+    if len(study.folds) > 1 and not any(mixed):
+        said.append(
+            "No fold holds out both stimulated and control cells, so only pooled results can be compared. Hold out "
+            "by a column whose groups have both, such as the donor or the experiment."
+        )
     if study.split.holdout == splits.RANDOM:
         said.append("A random split tests on cells of the same cultures that it trains on. New data will do worse.")
     return said

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from iris_widgets.data import store
+from iris_widgets.data.basis import changed_since
 from iris_widgets.widgets.session import Session, State
 
 MOST_ROWS = 500
@@ -48,6 +49,15 @@ def model_messages(session: Session, record: store.Record) -> list[tuple[str, st
         if p["unreliable"]
     ]
     return [("warning", text) for text in said]
+
+
+def outdated(session: Session, record: store.Record) -> list[tuple[str, str]]:
+    """Warn of a result whose cells, genes or columns are no longer what it was computed from."""
+    data = session.adata if record.params.get("own", True) else session.screens
+    changed = changed_since(data, record.params["basis"]) if data is not None and "basis" in record.params else None
+    if changed or record.stale:
+        return [("warning", f"This result is out of date: {changed or 'what it rests on'} changed. Run it again.")]
+    return []
 
 
 def chosen(session: Session, choice: str, options: Iterable[Any]) -> Any:

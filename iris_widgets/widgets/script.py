@@ -98,7 +98,7 @@ def _check(adata: AnnData, record: store.Record, screens_name: str, function: st
 def _evaluation(adata: AnnData, record: store.Record, screens_name: str, function: str, *more: str) -> list[str]:
     lines = _check(adata, record, screens_name, f"evaluation = {function}", *more)
     carried = store.read(adata, keys.CARRY_OVER_RECORD)
-    if carried and carried.params["evaluation"] == record.params["name"]:
+    if carried and not carried.stale and carried.params["evaluation"] == record.params["name"]:
         lines += _check(adata, carried, screens_name, "iw.carry_over", "evaluation")
     return lines
 
@@ -122,10 +122,10 @@ def _saliency(adata: AnnData, screens_name: str, earlier: list[str]) -> list[str
         line for line in lines if line.startswith("model = ")
     ]:
         lines = []
-    cells = {"cells": record.arrays["rows"].tolist()} if "rows" in record.arrays else {}
+    cells = {name: rows.tolist() for name, rows in record.arrays.items()}
     lines.append(_call("iw.saliency", "adata", "model", **record.params["arguments"] | cells))
     tested = store.read(adata, keys.ENRICHMENT_RECORD)
-    return lines + (_check(adata, tested, screens_name, "iw.enrichment") if tested else [])
+    return lines + (_check(adata, tested, screens_name, "iw.enrichment") if tested and not tested.stale else [])
 
 
 def _scores(adata: AnnData) -> list[str]:

@@ -91,7 +91,7 @@ def test_bad_arguments_are_refused(screen, options, cause):
 
 def test_pathways_that_were_always_given_together_are_marked(screen):
     screen.obs["Twin_class"] = screen.obs["IFN_class"] == "Ctrl"
-    screen.obs["Apart_class"] = screen.obs["batch"] == "a"
+    screen.obs["Apart_class"] = np.arange(600) % 4 < 2
     with pytest.warns(iw.IrisWarning, match="nearly always follow those of"):
         model = iw.train(screen, steps=2)
     assert [label.name for label in model.labels if label.unreliable] == ["IFN", "Twin"]

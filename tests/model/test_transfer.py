@@ -1,7 +1,5 @@
 """Calls must hold on cells unlike the screens, whatever share of them is stimulated."""
 
-import runpy
-
 import anndata
 import numpy as np
 import pytest
@@ -112,10 +110,9 @@ def test_human_blood_to_mouse_spleen_with_and_without_the_query(read_shared):
         assert f1_score(treated, obs["iris_IFN"] > 0.5) > least
 
 
-def test_faint_planted_responses_are_read_in_another_lineage(shared_data):
-    screens = runpy.run_path(str(shared_data.parent / "tools" / "planted_screens.py"))["plant"](0)
-    held_out = screens.obs["batch"] == "mono"
-    obs = probabilities(screens[~held_out], screens[held_out], steps=None)
+def test_faint_planted_responses_are_read_in_another_lineage(planted):
+    held_out = planted.obs["batch"] == "mono"
+    obs = probabilities(planted[~held_out], planted[held_out], steps=None)
     pairs = [(obs[f"P{number}_class"] == "Stim", obs[f"iris_P{number}"]) for number in range(1, 6)]
     assert np.mean([roc_auc_score(on, probability) for on, probability in pairs]) > 0.93
     assert np.mean([f1_score(on, probability > 0.5) for on, probability in pairs]) > 0.84

@@ -32,6 +32,8 @@ def test_a_fixed_model_is_not_scored_on_its_training_cells_under_any_name(model,
     mixed.obs["batch"] = ["old", "new"] * 300
     with pytest.raises(iw.InputError, match="trained on labelled cells of 'old', so"):
         iw.evaluate_model(mixed, model)
+    with pytest.raises(iw.InputError, match="trained on labelled cells of 'old', so"):
+        iw.evaluate_model(mixed[:, ~mixed.var_names.str.startswith(("RP", "A", "B"))].copy(), model)
     assert iw.evaluate_model(mixed, model, use_screens="new").metrics["auroc"][0] > 0.95
 
 

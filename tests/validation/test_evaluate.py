@@ -96,6 +96,7 @@ def test_pooled_results_stand_beside_those_within_groups(evaluated):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*names are not unique")
 def test_intervals_resample_groups_so_that_copies_of_cells_do_not_narrow_them(simulated_screens):
     many = simulated_screens[np.tile(np.arange(900), 4)].to_memory()
     many.obs_names = [str(row) for row in range(3600)]
@@ -241,11 +242,11 @@ def test_unlabelled_and_empty_cells_are_not_scored(simulated_screens):
 
 
 class StopAfterOneFold(Progress):
-    def __init__(self, adata):
-        self.adata = adata
+    def __init__(self, adata, prefix=""):
+        self.adata, self.key = adata, f"{prefix}evaluation"
 
     def advance(self, steps=1, loss=None):
-        if "evaluation" in self.adata.uns.get("iris", {}):
+        if self.key in self.adata.uns.get("iris", {}):
             raise KeyboardInterrupt
 
 
@@ -265,6 +266,25 @@ def test_finished_folds_survive_an_interruption_and_are_not_trained_again(simula
     assert whole.metrics.query("method == 'IRIS'")[["auroc", "auroc_sd"]].to_numpy() == pytest.approx(
         by_seed.agg(["mean", "std"]).to_numpy()
     )
+
+
+def test_an_interrupted_test_does_not_cost_the_finished_one_before_it(simulated_screens):
+    first = iw.evaluate(simulated_screens, **QUICK)
+    with pytest.raises(KeyboardInterrupt):
+        iw.evaluate(
+            simulated_screens, methods="chance", seed=1, progress=StopAfterOneFold(simulated_screens, "unfinished_")
+        )
+    pd.testing.assert_frame_equal(iw.Evaluation.from_adata(simulated_screens).metrics, first.metrics)
+    iw.evaluate(simulated_screens, methods="chance", seed=1)
+    assert set(simulated_screens.uns["iris"]) == {"format_version", "evaluation"}
+
+
+def test_folds_of_one_class_are_judged_by_their_pooled_cells(simulated_screens):
+    simulated_screens.obs["well"] = simulated_screens.obs["Wnt_class"].astype(str) + simulated_screens.obs["line"]
+    result = iw.evaluate(simulated_screens, {"Wnt": "Wnt_class"}, holdout="well", methods=["IRIS", "SVM"], steps=1)
+    assert result.findings[0].startswith("No fold holds out both")
+    assert result.findings[1].startswith("SVM beats IRIS by pooled AUROC on Wnt")
+    assert repr(result).startswith("pooled AUROC, holding out")
 
 
 @pytest.mark.parametrize("change", ["counts", "genes", "labels"])

@@ -122,6 +122,25 @@ def test_a_result_from_a_cell_shows_up_and_says_when_the_model_is_another(open_p
     assert "from another model" in shown(page, "explanation")["messages"]
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda adata: adata[:200].copy(), "the cells"),
+        (lambda adata: adata[:, 1:].copy(), "the genes"),
+        (lambda adata: setattr(adata, "obs", adata.obs.assign(IFN_class="Stim")), "obs['IFN_class']"),
+    ],
+)
+def test_a_result_says_when_its_input_has_changed(open_page, cells, model, reloaded, change, cause):
+    iw.evaluate_model(cells, model)
+    adata = reloaded(cells)
+    page = open_page(adata)
+    page.click("go", step="validate")
+    page.click("choose", validate_section="fixed")
+    assert "out of date" not in shown(page, "validation")["messages"]
+    other = change(adata)
+    assert f"out of date: {cause} changed" in shown(open_page(other or adata), "validation")["messages"]
+
+
 def test_response_genes_are_edited_read_scored_and_only_replaced_when_confirmed(open_page, cells, tmp_path):
     page = open_page(cells)
     page.click("go", step="explain")

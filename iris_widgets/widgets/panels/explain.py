@@ -10,7 +10,7 @@ from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels import gene_lists, models
 from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.panels.validate import cells_of
-from iris_widgets.widgets.report import chart_block, chosen, model_messages, report, table_block
+from iris_widgets.widgets.report import chart_block, chosen, model_messages, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
 SECTIONS = ("saliency", "ablation", "enrichment", "genes")
@@ -53,7 +53,7 @@ def _saliency(session: Session, record: store.Record, pathway: str | None) -> St
     return report(
         chart_block("Top genes", caption, charts.saliency(genes, colours=catalogue.colours(session))),
         table_block("Ranked genes", genes[["rank", "name", "saliency", "gradient", "response_gene"]]),
-        messages=model_messages(session, record),
+        messages=[*outdated(session, record), *model_messages(session, record)],
     )
 
 
@@ -76,7 +76,7 @@ def _ablation(session: Session, record: store.Record, _pathway: str | None) -> S
         table_block(
             "Ranks of the response genes", genes.loc[genes["response_gene"], ["pathway", "name", "rank", "value"]]
         ),
-        messages=model_messages(session, record),
+        messages=[*outdated(session, record), *model_messages(session, record)],
     )
 
 
@@ -94,7 +94,7 @@ def _enrichment(session: Session, record: store.Record, pathway: str | None) -> 
         table_block("Gene sets, by p", terms.sort_values("p_value", kind="stable").drop(columns=["pathway", "es"])),
         messages=[("warning", "The saliency has changed since. Test again.")]
         if record.stale or not salient
-        else model_messages(session, salient),
+        else [*outdated(session, salient), *model_messages(session, salient)],
     )
 
 

@@ -19,9 +19,6 @@ from iris_widgets.widgets.report import chosen
 from iris_widgets.widgets.session import Part, Session, State
 
 SECTIONS = ("test", "fixed", "audit", "sweep", "carry", "diversity")
-FIXED_MODEL = "the model on new cells"
-"""The name of the evaluation that the second section keeps."""
-
 _PAPER_GRID = {"n_layers": [1, 2, 3], "n_hidden": [32, 64, 128, 256, 1024], "n_latent": [10, 20, 30, 50, 60]}
 
 
@@ -80,7 +77,7 @@ def test_model(session: Session, source: str, labels: State, groups: list[str] |
 
     def work(job: Job) -> None:
         data = arguments.pop("data")
-        fixed.evaluate_model(data, model, **arguments, genes=genes, groups=groups, name=FIXED_MODEL, progress=job)
+        fixed.evaluate_model(data, model, **arguments, genes=genes, groups=groups, progress=job)
 
     session.choose(fixed_form=form)
     session.start("fixed", work, imports=("torch",))
@@ -151,7 +148,7 @@ def compare_conditions(session: Session, form: State) -> None:
 def held_out_tests(session: Session) -> dict[str, str]:
     """Title the evaluations that the first section offers, by key."""
     names = {key: record.params["name"] for key, record in evaluations(session.adata).items()}
-    return {key: name or "from code" for key, name in names.items() if name != FIXED_MODEL}
+    return {key: name or "from code" for key, name in names.items() if name != fixed.FIXED_MODEL}
 
 
 def shown_test(session: Session) -> str | None:
@@ -169,6 +166,7 @@ def _name(split: splits.Split) -> str:
     parts = [f"{'each ' * by_column}{splits.describe(split.holdout)}"]
     parts += [f"trained on {splits.describe(split.train_on)}"] if split.train_on else []
     parts += [f"{split.add_share:.0%} added"] if split.add_share else []
+    parts += [f"from {splits.describe(split.add_from)}"] if split.add_from else []
     name = "".join(filter(str.isprintable, ", ".join(parts)))
     return name if len(name) <= 100 else f"{name[:88]}… {zlib.crc32(name.encode()):08x}"
 

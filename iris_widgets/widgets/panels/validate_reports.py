@@ -7,14 +7,16 @@ import pandas as pd
 from iris_widgets import charts
 from iris_widgets.data import keys, store
 from iris_widgets.data.genes import UNMEASURED
+from iris_widgets.signatures.gene_sets import response_sets
+from iris_widgets.validation.fixed import FIXED_MODEL
 from iris_widgets.validation.scoring import METRICS
 from iris_widgets.widgets import catalogue
-from iris_widgets.widgets.panels import validate
-from iris_widgets.widgets.report import chart_block, chosen, model_messages, report, table_block
+from iris_widgets.widgets.panels import gene_lists, validate
+from iris_widgets.widgets.report import chart_block, chosen, model_messages, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
 _RECORDS = {
-    "fixed": keys.named(keys.EVALUATION_RECORD, validate.FIXED_MODEL),
+    "fixed": keys.named(keys.EVALUATION_RECORD, FIXED_MODEL),
     "audit": keys.AUDIT_RECORD,
     "sweep": keys.SWEEP_RECORD,
     "carry": keys.CARRY_OVER_RECORD,
@@ -39,12 +41,13 @@ def validation(session: Session) -> State:
         chosen(session, "test_view", _VIEWS),
         session.choices.get("sweep_pathway"),
     )
-    return _validation(session, section, _RECORDS.get(section), validate.shown_test(session), *menus)
+    genes = repr(gene_lists.own_sets(session))
+    return _validation(session, section, validate.shown_test(session), *menus, genes)
 
 
 @memoised
 def _validation(
-    session: Session, section: str, key: str | None, test: str | None, metric: str, view: str, pathway: str | None
+    session: Session, section: str, test: str | None, metric: str, view: str, pathway: str | None, _genes: str
 ) -> State:
     tests = [{"value": key, "label": title} for key, title in validate.held_out_tests(session).items()]
     tested = store.read(session.adata, test) if test else None
@@ -54,7 +57,8 @@ def _validation(
         "test": test,
         "testPathways": tested.params["pathways"] if tested else [],
     }
-    if (record := store.read(session.adata, key) if key else tested) is None:
+    key = _RECORDS.get(section, test)
+    if key is None or (record := store.read(session.adata, key)) is None:
         return frame | {"report": None}
     reports = {
         "audit": lambda: _audit(session, record),
@@ -62,12 +66,20 @@ def _validation(
         "carry": lambda: _carry_over(session, record),
         "diversity": lambda: _diversity(record),
     }
-    return frame | {"report": reports[section]() if section in reports else _evaluation(session, record, metric, view)}
+    shown = reports[section]() if section in reports else _evaluation(session, record, metric, view)
+    messages = outdated(session, record)
+    if store.read(session.adata, keys.named(keys.UNFINISHED_RECORD, key)):
+        messages.append(("warning", "A later run has not finished, so this is the one before it."))
+    return frame | {"report": shown | {"messages": [*messages, *shown["messages"]]}}
 
 
 def _evaluation(session: Session, record: store.Record, metric: str, view: str) -> State:
     tables = record.tables
     messages = [*(model_messages(session, record) if "model" in record.params else []), *record.params["findings"]]
+    own = response_sets(record.params["genes"], gene_lists.own_sets(session))
+    usual = response_sets(own, None)
+    if edited := [name for name, genes in record.params["genes"].items() if own[name] not in (genes, usual[name])]:
+        messages.insert(0, ("warning", f"The response genes of {', '.join(edited)} have changed. Run it again."))
     if view in _CURVES:
         blocks = [chart_block(*_CURVES[view], charts.curves(tables["curves"], view))]
     elif view == "groups":
@@ -153,7 +165,6 @@ def _carry_over(session: Session, record: store.Record) -> State:
     return report(
         chart_block("False positives", caption, charts.carry_over(rates, catalogue.colours(session))),
         table_block("Rates", rates, shown=True),
-        messages=[("warning", "The held-out test has been run again since. Compare again.")] * record.stale,
     )
 
 

@@ -1,0 +1,39 @@
+"""Note what a summary of many cells was computed from, so that it is not shown as current after that has changed."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from anndata import AnnData
+
+from iris_widgets.data.columns import cells_digest, column_names, groups_of, is_number, numbers_of
+
+
+def basis_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool = True) -> dict[str, Any]:
+    """Digest the cells' names, some `obs` columns and, if the counts were read, the `genes`' names."""
+    return {
+        "cells": cells_digest(adata),
+        "genes": _of_names(adata.var_names) if genes else None,
+        "columns": {name: _of_column(adata, name) for name in columns if name is not None},
+    }
+
+
+def changed_since(adata: AnnData, basis: Mapping[str, Any]) -> str | None:
+    """Say what differs from a `basis_of`, if anything."""
+    now = basis_of(adata, basis["columns"], basis["genes"] is not None)
+    changed = [f"the {part}" for part in ("cells", "genes") if now[part] != basis[part]]
+    changed += [f"obs[{name!r}]" for name, digest in basis["columns"].items() if now["columns"][name] != digest]
+    return next(iter(changed), None)
+
+
+def _of_column(adata: AnnData, name: str) -> int | None:
+    if name not in column_names(adata):
+        return None
+    if is_number(adata.obs[name]):
+        return zlib.crc32(numbers_of(adata, name).tobytes())
+    groups = groups_of(adata, name)
+    return zlib.crc32(groups.codes.tobytes(), _of_names(groups.categories))
+
+
+def _of_names(names: Any) -> int:
+    return zlib.crc32("\n".join(map(str, names.tolist())).encode())
