@@ -2,14 +2,26 @@ from . import charts, datasets
 from .data.saving import save
 from .data.selection import select
 from .errors import InputError, IrisWarning
-from .history.embedding import embed
-from .history.pseudotime import pseudotime
+from .histories.clusters import leiden, name_clusters
+from .histories.embedding import embed
+from .histories.history import History, history
+from .histories.markers import markers
+from .histories.pseudotime import pseudotime
+from .histories.responders import pathway_enrichment, receptor_enrichment
+from .histories.usage import code_usage
 from .model.coverage import Coverage
 from .model.loading import load_model
 from .model.many import train_many
 from .model.model import Model
 from .model.prediction import predict
 from .model.training import train
+from .protocols.comparison import Comparison, compare_protocols
+from .protocols.design import design_screen
+from .protocols.editing import edit_protocol, export_protocol, stored_protocol
+from .protocols.plates import export_plate_map, plate_map
+from .protocols.proposal import propose_protocol
+from .protocols.published import read_protocol
+from .protocols.screen_files import read_screen
 from .signatures.ablation import Ablation, ablation
 from .signatures.enrichment import enrichment
 from .signatures.gene_files import read_gene_sets
@@ -27,11 +39,13 @@ from .widgets.explorer import Explorer
 __version__: str
 __all__ = [
     "Ablation",
+    "Comparison",
     "Coverage",
     "Diversity",
     "Evaluation",
     "Explorer",
     "GeneAudit",
+    "History",
     "InputError",
     "IrisWarning",
     "Model",
@@ -40,20 +54,37 @@ __all__ = [
     "audit_genes",
     "carry_over",
     "charts",
+    "code_usage",
+    "compare_protocols",
     "condition_diversity",
     "datasets",
+    "design_screen",
+    "edit_protocol",
     "embed",
     "enrichment",
     "evaluate",
     "evaluate_model",
+    "export_plate_map",
+    "export_protocol",
+    "history",
+    "leiden",
     "load_model",
+    "markers",
+    "name_clusters",
+    "pathway_enrichment",
+    "plate_map",
     "predict",
+    "propose_protocol",
     "pseudotime",
     "read_gene_sets",
+    "read_protocol",
+    "read_screen",
+    "receptor_enrichment",
     "response_scores",
     "saliency",
     "save",
     "select",
+    "stored_protocol",
     "sweep",
     "train",
     "train_many",

@@ -19,6 +19,18 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + rest if names else "none"
 
 
+def check_table(table: object, what: str, *columns: str) -> None:
+    """Refuse what is not a table with these columns."""
+    if not set(columns) <= set(getattr(table, "columns", ())):
+        raise InputError(f"Expected {what}, a table with the columns {listed(columns, 12)}.")
+
+
+def check_choice(value: object, choices: Iterable[object], what: str) -> None:
+    """Refuse an option that does not exist."""
+    if value not in (choices := list(choices)):
+        raise InputError(f"There is no {what} {value!r}. Choose from {listed(choices)}.")
+
+
 def whole_number(value: object, name: str, least: int, most: int) -> int:
     """Check an argument, and turn NumPy's integers into Python's."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:

@@ -5,6 +5,7 @@ import { useAct, usePart } from "./kernel";
 import type { JobName, Step } from "./state";
 import { Explain, Validate } from "./steps/checks";
 import { Explore } from "./steps/explore";
+import { History, Protocol } from "./steps/histories";
 import { Predict } from "./steps/predict";
 import { Screens } from "./steps/screens";
 import { Train } from "./steps/train";
@@ -20,6 +21,8 @@ const STEPS = {
   explore: { title: "Explore", Body: Explore },
   validate: { title: "Validate", Body: Validate },
   explain: { title: "Explain", Body: Explain },
+  history: { title: "History", Body: History },
+  protocol: { title: "Protocol", Body: Protocol },
 };
 
 const JOBS: Partial<Record<Step, JobName[]>> = {
@@ -27,7 +30,12 @@ const JOBS: Partial<Record<Step, JobName[]>> = {
   predict: ["predict"],
   validate: ["test", "fixed", "audit", "sweep", "diversity"],
   explain: ["saliency", "ablation", "enrichment"],
+  history: ["trends", "clusters", "usage", "groups", "receptors", "markers"],
+  protocol: ["design", "readback"],
 };
+
+/** These come one after another. The deeper analyses after them come in any order. */
+const NUMBERED = 4;
 
 export function App({ onlyStep }: { onlyStep: Step | null }) {
   const { step: storedStep, data } = usePart("shell");
@@ -89,9 +97,11 @@ function Tabs({ step, onStep }: { step: Step; onStep: (step: Step) => void }) {
             act("go", { step: name });
           }}
         >
-          <span class={`iw-number ${running(name) ? "iw-running" : done[name] ? "iw-done" : ""}`} aria-hidden="true">
-            {done[name] && !running(name) ? <Icon name="check" /> : index + 1}
-          </span>
+          {(index < NUMBERED || running(name)) && (
+            <span class={`iw-number ${running(name) ? "iw-running" : done[name] ? "iw-done" : ""}`} aria-hidden="true">
+              {done[name] && !running(name) ? <Icon name="check" /> : index < NUMBERED && index + 1}
+            </span>
+          )}
           {STEPS[name].title}
         </button>
       ))}

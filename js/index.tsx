@@ -7,6 +7,7 @@ import "./styles/frame.css";
 import "./styles/steps.css";
 import "./styles/views.css";
 import "./styles/checks.css";
+import "./styles/histories.css";
 
 export default {
   render({ model, el }: RenderProps) {

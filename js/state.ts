@@ -1,7 +1,8 @@
 /** The parts of the state that Python sends. Each is written by the function of its name in widgets/panels. */
 import type { CheckParts, ExplainSection, ValidateSection } from "./checks/state";
+import type { HistoryParts, HistorySection, ProtocolSection } from "./histories/state";
 
-export type Step = "screens" | "train" | "predict" | "explore" | "validate" | "explain";
+export type Step = "screens" | "train" | "predict" | "explore" | "validate" | "explain" | "history" | "protocol";
 
 /** A description of some cells that `iris_widgets.select` understands. */
 export interface Rule {
@@ -42,7 +43,17 @@ export interface Job {
 }
 
 export type JobName =
-  "open" | "train" | "predict" | "score" | "embed" | "pseudotime" | "save" | ValidateSection | ExplainSection;
+  | "open"
+  | "train"
+  | "predict"
+  | "score"
+  | "embed"
+  | "pseudotime"
+  | "save"
+  | ValidateSection
+  | ExplainSection
+  | HistorySection
+  | ProtocolSection;
 
 /** Stimulated, control or unlabelled. */
 export type Meaning = 1 | 0 | -1;
@@ -179,13 +190,14 @@ export interface Ordering {
   root: string | [number] | null;
   column: string | null;
   name: string | null;
+  axis?: string;
   use_rep: string | null;
   unreachable: number;
   ordered: boolean;
   stale: boolean;
 }
 
-export interface Parts extends CheckParts {
+export interface Parts extends CheckParts, HistoryParts {
   shell: {
     step: Step;
     done: Partial<Record<Step, boolean>>;

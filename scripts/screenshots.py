@@ -38,6 +38,20 @@ iw.Explorer(adata, screens=screens)"""
 INTERFERON = """import iris_widgets as iw
 adata = iw.datasets.kang_ifn()
 iw.Explorer(adata, model=iw.train(adata, progress=False))"""
+HISTORY = """import numpy as np, iris_widgets as iw
+adata = iw.datasets.simulated_embryo(6000)
+adata.obs["embryo"] = np.arange(6000) % 4
+iw.predict(adata, iw.train(iw.datasets.simulated_screens(), progress=False), progress=False)
+gut = ["Epiblast", "Primitive streak", "Definitive endoderm", "Foregut"]
+iw.pseudotime(adata, "celltype", gut, name="gut", progress=False)
+open("published.csv", "w").write('day,medium\\n0-1,"CHIR, BMP4, Activin, FGF2"\\n1-2,"CHIR, BMP4, FGF2, A83-01"\\n'
+    '2-6,"BMP4, FGF2, C59, A83-01"\\n6-7,"BMP4, C59, A83-01"\\n7-8,"BMP4, RA, C59, A83-01"')
+screen = iw.datasets.simulated_screens(2400)
+wells = [f"Bar{number}" for number in range(1, 49)]
+open("sheet.csv", "w").write("barcode,Wnt\\n" + "".join(f"{well},{at % 2}\\n" for at, well in enumerate(wells)))
+screen.obs.assign(tag=np.random.choice([*wells, *["Doublet", "Negative"] * 4], 2400))["tag"].to_csv("tags.csv")
+screen.write_h5ad("counts.h5ad")
+iw.Explorer(adata)"""
 
 
 def shoot(notebook: Any, name: str) -> None:
@@ -195,8 +209,75 @@ def interferon(notebook: Any) -> None:
     shoot(notebook, "34-enrichment")
 
 
+def history(notebook: Any) -> None:
+    explorer = notebook.explorer()
+    explorer.get_by_role("tab", name="History").click()
+    button(explorer, "Lineage").first.click()
+    for group in ["Definitive endoderm", "Foregut", *LINEAGE[2:]]:
+        explorer.locator(".iw-picker").get_by_role("button", name=group).click()
+    explorer.get_by_label("Name", exact=True).fill("heart")
+    button(explorer, "Order").click()
+    explorer.get_by_role("img", name="heart").wait_for()
+    button(explorer, "Show its diffusion map").click()
+    shoot(notebook, "35-lineage")
+    button(explorer, "Go to its history").click()
+    explorer.get_by_role("checkbox", name="gut").check()
+    explorer.get_by_label("Lineage of the expected order").select_option("heart")
+    button(explorer, "Test an expected order").click()
+    for name in ("TgfB in combination 1", "RA in combination 1", "RA in combination 1", "RA in combination 2"):
+        button(explorer, name).click()
+    explorer.get_by_label("Marker genes").fill("AXIN2, HOXA1")
+    button(explorer, "Find history").click()
+    for number, view in enumerate(("Pathways", "Combinations", "Expected order", "Marker genes", "Samples"), start=36):
+        button(explorer, view).click()
+        shoot(notebook, f"{number}-{view}")
+    for number, (section, action) in enumerate([("Usage", "Count combinations"), ("Groups", "Test groups")], start=41):
+        run(explorer, section, action)
+        shoot(notebook, f"{number}-{section}")
+    button(explorer, "Receptors").click()
+    explorer.get_by_label("Receptors of RA").fill("HOXA1")
+    run(explorer, "Receptors", "Test receptors")
+    shoot(notebook, "43-receptors")
+    button(explorer, "Markers").click()
+    explorer.get_by_label("Compare", exact=True).select_option(label="Cardiomyocytes")
+    explorer.get_by_label("With", exact=True).select_option(label="RA on with off")
+    run(explorer, "Markers", "Find markers")
+    shoot(notebook, "44-markers")
+    button(explorer, "Clusters").click()
+    button(explorer, "Find clusters").click()
+    explorer.get_by_label("Name of cluster 0").fill("Neural")
+    explorer.get_by_label("Name of cluster 0").press("Enter")
+    shoot(notebook, "45-clusters")
+    protocols(notebook)
+
+
+def protocols(notebook: Any) -> None:
+    explorer = notebook.explorer()
+    explorer.get_by_role("tab", name="Protocol").click()
+    run(explorer, "Proposal", "Propose protocol")
+    button(explorer, "Step 4").click()
+    explorer.get_by_label("Action for Shh").select_option("test both")
+    shoot(notebook, "46-protocol")
+    button(explorer, "Compare").click()
+    explorer.get_by_label("Published protocol").fill("published.csv")
+    run(explorer, "Compare", "Compare protocols")
+    shoot(notebook, "47-comparison")
+    button(explorer, "Next screen").click()
+    for label, number in {"Steps": "2", "Random conditions": "54", "Replicates": "2"}.items():
+        explorer.get_by_role("spinbutton", name=label).fill(number)
+        explorer.get_by_role("spinbutton", name=label).press("Tab")
+    button(explorer, "Add the last steps of the proposal").click()
+    run(explorer, "Next screen", "Design screen")
+    shoot(notebook, "48-design")
+    button(explorer, "Read a screen").click()
+    for label, path in {"Counts: ": "counts.h5ad", "Each cell": "tags.csv", "Condition sheet": "sheet.csv"}.items():
+        explorer.get_by_label(label).fill(path)
+    run(explorer, "Read a screen", "Read screen")
+    shoot(notebook, "49-read-back")
+
+
 def main() -> None:
-    walks = {embryo: EMBRYO, blood: BLOOD, atlas: ATLAS, checks: CHECKS, interferon: INTERFERON}
+    walks = {embryo: EMBRYO, blood: BLOOD, atlas: ATLAS, checks: CHECKS, interferon: INTERFERON, history: HISTORY}
     for theme in ("Light", "Dark"):
         with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
             for walk in [walk for walk in walks if walk.__name__ in sys.argv or len(sys.argv) == 1]:

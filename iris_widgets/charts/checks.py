@@ -10,8 +10,6 @@ from iris_widgets.charts.figure import (
     Figure,
     by_pathway,
     chart_of,
-    check_choice,
-    check_table,
     figure,
     in_order,
     pathway_colour,
@@ -19,6 +17,7 @@ from iris_widgets.charts.figure import (
 )
 from iris_widgets.charts.palette import VIRIDIS, group_colours
 from iris_widgets.data.genes import UNMEASURED
+from iris_widgets.errors import check_choice, check_table
 from iris_widgets.validation.audit import INFERRED
 
 _HEAT_MAP, _LABELLED_CONDITIONS = 440, 60

@@ -8,12 +8,11 @@ from iris_widgets.charts.figure import (
     Figure,
     by_pathway,
     chart_of,
-    check_choice,
-    check_table,
     figure,
     in_order,
     tips,
 )
+from iris_widgets.errors import check_choice, check_table
 from iris_widgets.validation import runs
 from iris_widgets.validation.scoring import METRICS, TITLES
 

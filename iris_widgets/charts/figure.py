@@ -1,17 +1,16 @@
 """What the charts of finished results share. Unlike those of the linked views, they hold their own data."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
 from iris_widgets.charts.palette import pathway_colours
-from iris_widgets.errors import InputError, listed
 
-GREY = "#8a919b"
-"""It shows on both white and black."""
+GREY, ACCENT = "#8a919b", "#6c78e0"
+"""They show on both white and black."""
 
 Colours = Mapping[str, str] | None
 
@@ -55,25 +54,19 @@ def in_order(table: pd.DataFrame, column: str) -> list[Any]:
 
 def pathway_colour(table: pd.DataFrame, colours: Colours, legend: bool = False) -> alt.Color:
     """Colour marks by their pathway."""
+    return alt.Color(
+        "pathway:N", scale=pathway_scale(table, colours), legend=alt.Legend(title=None) if legend else None
+    )
+
+
+def pathway_scale(table: pd.DataFrame, colours: Colours) -> alt.Scale:
+    """Give each pathway of a table its colour."""
     names = in_order(table, "pathway")
     known = pathway_colours(names) | dict(colours or {})
-    scale = alt.Scale(domain=names, range=[known[name] for name in names])
-    return alt.Color("pathway:N", scale=scale, legend=alt.Legend(title=None) if legend else None)
+    return alt.Scale(domain=names, range=[known[name] for name in names])
 
 
 def tips(*names: str, **numbers: str) -> list[alt.Tooltip]:
     """List a tooltip's columns of text, then those of numbers, each with its format."""
     shown = [alt.Tooltip(f"{name}:N", title=name.replace("_", " ")) for name in names]
     return shown + [alt.Tooltip(f"{name}:Q", title=name.replace("_", " "), format=how) for name, how in numbers.items()]
-
-
-def check_table(table: object, source: str, *columns: str) -> None:
-    """Refuse what is not the table that a chart draws."""
-    if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
-        raise InputError(f"This chart draws {source}, a table with the columns {listed(columns)}.")
-
-
-def check_choice(value: object, choices: Iterable[str], what: str) -> None:
-    """Refuse an option that a chart does not have."""
-    if value not in (choices := list(choices)):
-        raise InputError(f"There is no {what} {value!r}. Choose from {listed(choices)}.")

@@ -10,11 +10,11 @@ from iris_widgets.charts.figure import (
     Figure,
     by_pathway,
     chart_of,
-    check_table,
     figure,
     pathway_colour,
     tips,
 )
+from iris_widgets.errors import check_table
 from iris_widgets.signatures.enrichment import SIGNIFICANT
 
 

@@ -103,11 +103,19 @@ class Counts:
     def log_normalised(
         self, genes: Sequence[str], rows: Rows | None, progress: Progress
     ) -> Iterator[tuple[csr_array, NDArray[np.float32]]]:
-        """Yield blocks of log1p(counts per 10,000) of some genes, each with its cells' counts of all genes."""
+        """Yield what `normalised` does, after log1p."""
+        for values, depth in self.normalised(genes, rows, progress):
+            np.log1p(values.data, out=values.data)
+            yield values, depth
+
+    def normalised(
+        self, genes: Sequence[str], rows: Rows | None, progress: Progress
+    ) -> Iterator[tuple[csr_array, NDArray[np.float32]]]:
+        """Yield blocks of the counts per 10,000 of some genes, each with its cells' counts of all genes."""
         projection, is_gene = self.genes.projection(genes), self.genes.is_gene.astype(np.float32)
         for block in self.blocks(rows, progress):
             values, depth = projection(block), block @ is_gene
-            values.data = np.log1p(1e4 * values.data / np.repeat(depth, np.diff(values.indptr)))
+            values.data = 1e4 * values.data / np.repeat(depth, np.diff(values.indptr))
             yield values, depth
 
 

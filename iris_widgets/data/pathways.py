@@ -1,4 +1,4 @@
-"""The six developmental pathways: their usual names, and the genes known to respond to them."""
+"""The six developmental pathways: their usual names, their receptors, and the genes known to respond to them."""
 
 import re
 
@@ -11,6 +11,16 @@ RESPONSE_GENES = {
     "Shh": ("GLI1", "PTCH1", "HHIP", "FOXF1", "FOXF2"),
 }
 """The sets used by the IRIS authors (Hutchins et al., Nature Methods 2026)."""
+
+RECEPTORS = {
+    "RA": ("RARA", "RARB", "RARG"),
+    "Bmp": ("BMPR1A", "BMPR1B", "BMPR2", "ACVR1", "ACVRL1"),
+    "Fgf": ("FGFR1", "FGFR2", "FGFR3", "FGFR4"),
+    "Wnt": tuple(f"FZD{number}" for number in range(1, 11)),
+    "TgfB": ("TGFBR1", "TGFBR2", "ACVR1B", "ACVR1C"),
+    "Shh": ("SMO", "PTCH2", "BOC", "CDON", "GAS1"),  # PTCH1 is a response gene, and would make the test circular
+    "IFN": ("IFNAR1", "IFNAR2"),
+}
 
 _SYNONYMS = {name.casefold(): name for name in RESPONSE_GENES} | {
     "retinoicacid": "RA",

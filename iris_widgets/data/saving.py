@@ -35,6 +35,16 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def writable_path(path: StrPath, example: str) -> Path:
+    """Return the absolute path of a file to write."""
+    target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise InputError(f"{target} is a folder. Give a file name, such as {target / example}.")
+    if not target.parent.is_dir():
+        raise InputError(f"The folder {target.parent} does not exist. Create it, or save elsewhere.")
+    return target
+
+
 def save(adata: AnnData, path: StrPath, *, compression: str | None = None, progress: bool | Progress = True) -> Path:
     """Write the AnnData, with all results and the Explorer's state, to an h5ad file.
 
@@ -51,11 +61,7 @@ def save(adata: AnnData, path: StrPath, *, compression: str | None = None, progr
     The absolute path of the file.
     """
     check_anndata(adata)
-    target = Path(path).expanduser().resolve()
-    if target.is_dir():
-        raise InputError(f"{target} is a folder. Give a file name, such as {target / 'results.h5ad'}.")
-    if not target.parent.is_dir():
-        raise InputError(f"The folder {target.parent} does not exist. Create it, or save elsewhere.")
+    target = writable_path(path, "results.h5ad")
     if target.suffix.lower() in {".csv", ".tsv", ".xlsx", ".zarr", ".loom", ".rds", ".ipynb", ".html"}:
         raise InputError(f"This writes an h5ad file, not {target.suffix}. Name it {target.stem}.h5ad.")
     if target.exists() and any(reads_lazily_from(adata, name) for name in (target, Path(path))):

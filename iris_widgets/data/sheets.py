@@ -6,15 +6,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
+
+import pandas as pd
 
 from iris_widgets.data.columns import as_text
 from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError
 
+Table = StrPath | pd.DataFrame
+FORMULA_STARTS = ("=", "+", "-", "@")
 MOST_BYTES = 100 * 2**20
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_TITLE_ROWS = 30
+_TITLE_ROWS, _JUDGED_ROWS = 30, 500
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -84,12 +90,11 @@ def read_sheets(file: Path) -> list[Sheet]:
     if file.suffix.lower() not in _WORKBOOKS:
         text = read_text(file)
         try:
-            readings = [list(csv.reader(io.StringIO(text), delimiter=d, skipinitialspace=True)) for d in "\t;,|"]
+            # The true delimiter splits the header too, and one within values does not.
+            delimiter = max("\t;,|", key=lambda d: sum(len(row) > 1 for row in islice(_split(text, d), _JUDGED_ROWS)))
+            return [Sheet(file.stem, file.name, _tidied(_split(text, delimiter)))]
         except csv.Error as error:
             raise InputError(f"{file.name} is not a table ({error}). Look for a quote that is not closed.") from error
-        # The true delimiter splits the header too, and one within values does not.
-        reading = max(readings, key=lambda rows: sum(len(row) > 1 for row in rows))
-        return [Sheet(file.stem, file.name, _tidied(reading))]
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -106,6 +111,25 @@ def read_sheets(file: Path) -> list[Sheet]:
     return [Sheet(name, f"sheet {name!r} of {file.name}", rows) for name, rows in tables.items()]
 
 
+def sheets_of(source: Table, what: str) -> list[Sheet]:
+    """Read a file, or take a DataFrame as if it had been saved, with its index unless that only counts the rows."""
+    if not isinstance(source, pd.DataFrame | pd.Series):
+        return read_sheets(existing_file(source))
+    numbered = source.index.dtype.kind in "iu" and source.index.name is None
+    table = pd.DataFrame(source).reset_index(drop=numbered, allow_duplicates=True)
+    return [Sheet(what, what, _tidied([table.columns, *table.astype(object).where(table.notna(), "").to_numpy()]))]
+
+
+def headed_sheet(
+    sheets: Iterable[Sheet], columns: Mapping[str, str], *needed: str
+) -> tuple[Sheet, int, dict[str, int]] | None:
+    """Return the first sheet that has one of the `needed` columns, with what `Sheet.header` says of it."""
+    for sheet in sheets:
+        if headers := list(filter(None, (sheet.header(columns, name) for name in needed))):
+            return sheet, *max(headers, key=lambda header: len(header[1]))
+    return None
+
+
 def read_number(text: str, place: str) -> float:
     """Read a number with a decimal point or comma."""
     plain = text.replace("\N{MINUS SIGN}", "-")
@@ -116,10 +140,20 @@ def read_number(text: str, place: str) -> float:
     return float(plain.replace(",", "."))
 
 
+def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+@lru_cache(maxsize=4096, typed=True)  # a table of counts has millions of cells, and few values
+def _tidy(cell: object) -> str:
+    text = unicodedata.normalize("NFC", " ".join(as_text(cell).replace("\u200b", "").split()))
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text  # as exports write it
+
+
 def _tidied(rows: Iterable[Iterable[object]]) -> dict[int, list[str]]:
     tidy = {}
     for number, row in enumerate(rows, start=1):
-        cells = [unicodedata.normalize("NFC", " ".join(as_text(cell).replace("\u200b", "").split())) for cell in row]
+        cells = list(map(_tidy, row))
         while cells and not cells[-1]:
             cells.pop()
         if cells:

@@ -142,7 +142,7 @@ def write(
     """
     obs, progress = obs or {}, progress or Progress()
     stored = {
-        "params": json.dumps(params, ensure_ascii=False, default=_plain),
+        "params": _json(params),
         "tables": {name: _storable(table) for name, table in (tables or {}).items()},
         "columns": list(obs),
         "derived_from": list(derived_from),
@@ -166,6 +166,16 @@ def write(
                 adata.uns.pop(f"{column}_colors", None)  # scanpy's colours for the old categories
             for name, values in (obsm or {}).items():
                 adata.obsm[name] = values
+    _announce(adata, key)
+
+
+def amend(adata: AnnData, key: str, params: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
+    """Change some parameters and tables of a record. If it is stale, it stays so."""
+    with lock:
+        stored = dict(_records(adata)[key])
+        stored["params"] = _json(json.loads(stored["params"]) | dict(params))
+        stored["tables"] = {**stored["tables"], **{name: _storable(table) for name, table in tables.items()}}
+        _replace(adata, key, stored, ())
     _announce(adata, key)
 
 
@@ -202,6 +212,10 @@ def _replace(adata: AnnData, key: str, stored: dict[str, Any] | None, supersedes
     adata.uns[keys.UNS] = root if stored is None else root | {key: stored}
     for column in (old - set(stored["columns"] if stored else ())) & set(adata.obs.columns):
         del adata.obs[column]
+
+
+def _json(params: Mapping[str, Any]) -> str:
+    return json.dumps(params, ensure_ascii=False, default=_plain)
 
 
 def _plain(value: Any) -> Any:

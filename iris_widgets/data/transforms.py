@@ -1,5 +1,7 @@
 """Arithmetic on sparse cells-by-genes matrices."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -29,6 +31,15 @@ def mean_and_variance(values: csr_array) -> tuple[NDArray[np.float64], NDArray[n
         sums += [np.bincount(columns, entries, genes), np.bincount(columns, np.square(entries), genes)]
     mean, squares = sums / cells
     return mean, np.maximum(squares - mean**2, 0)
+
+
+def group_sums(values: Any, group: NDArray[np.integer], groups: int) -> NDArray[np.float64]:
+    """Add up the rows, sparse or dense, of each group."""
+    rows = np.arange(len(group), dtype=np.int32)
+    sums: Any = (
+        csr_array((np.ones(len(group), np.float32), (group.astype(np.int32), rows)), (groups, len(group))) @ values
+    )
+    return np.asarray(sums if isinstance(sums, np.ndarray) else sums.toarray(), np.float64)
 
 
 def principal_axes(

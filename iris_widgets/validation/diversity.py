@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy.sparse import csr_array
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.basis import basis_of
@@ -15,6 +14,7 @@ from iris_widgets.data.columns import as_list, check_anndata
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels, read_labels
 from iris_widgets.data.screens import DEFAULT_KEY, crossed, matched_groups
+from iris_widgets.data.transforms import group_sums
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.progress import Progress, reporting
 
@@ -88,10 +88,9 @@ def condition_diversity(
         reporter.stage("Averaging conditions", len(rows))
         counts = find_counts(screens, layer, rows=rows)
         genes, start = counts.genes.distinct(), 0
-        member = csr_array((np.ones(len(rows), np.float32), condition.codes, np.arange(len(rows) + 1)))
         sums = np.zeros((len(condition.categories), len(genes)))
         for values, _ in counts.log_normalised(genes, rows, reporter):
-            sums += (member[start : (start := start + values.shape[0])].T.tocsr() @ values).toarray()
+            sums += group_sums(values, condition.codes[start : (start := start + values.shape[0])], len(sums))
         if len(flat := condition.categories[np.ptp(sums, axis=1) == 0]):
             raise InputError(f"The cells of {listed(flat)} have no counts. Remove them.")
         correlation = np.asarray(np.corrcoef(sums[:, sums.any(axis=0)]))

@@ -1,6 +1,5 @@
 """Divide cells into those that train and those that are held out."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -14,6 +13,7 @@ from iris_widgets.data.columns import as_list, as_text, groups_of
 from iris_widgets.data.screens import DEFAULT_KEY, screen_of_cell
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
+from iris_widgets.model.codes import parse_code
 
 RANDOM = "random"
 RANDOM_SHARE = 0.2
@@ -115,14 +115,17 @@ def _held_out(
     if holdout in screens.obs.columns:
         groups = screen_of_cell(screens, holdout)
         return ((name, used & (groups.codes == code)) for code, name in enumerate(groups.categories))
-    sign = f"({'|'.join(map(re.escape, sorted(labels, key=len, reverse=True)))})([+-])(?: +|$)"
-    if not re.fullmatch(f"(?:{sign})+", holdout):
+    try:
+        code = parse_code(holdout, list(labels))
+    except InputError:
+        code = {}
+    if not code:
         raise InputError(
             f'Cannot hold out {holdout!r}. Give "{RANDOM}"; a combination of {listed(labels)}, as in '
             f'"{next(iter(labels))}+"; groups, as in {{"species": "human"}}; '
             f"or one of {listed(screens.obs.columns, 30)}."
         )
-    meets = [labels[name] == (state == "+") for name, state in re.findall(sign, holdout)]
+    meets = [labels[name] == on for name, on in code.items()]
     return [(holdout, used & np.all(meets, axis=0))]
 
 

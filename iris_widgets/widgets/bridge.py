@@ -18,8 +18,12 @@ from iris_widgets.widgets.panels import (
     combinations,
     explain,
     gene_lists,
+    history,
+    history_reports,
     lineage,
     models,
+    next_screen,
+    protocol,
     recipes,
     screens,
     selections,
@@ -37,12 +41,15 @@ _OWN_PARTS = {
     "explore": _VIEW_PARTS,
     "validate": (*validate.PARTS, *validate_reports.PARTS),
     "explain": (*_VIEW_PARTS, *explain.PARTS, *gene_lists.PARTS),
+    "history": (*_VIEW_PARTS, *history.PARTS, *history_reports.PARTS),
+    "protocol": (*history.PARTS, *protocol.PARTS, *next_screen.PARTS),
 }
 """What is worked out, and sent, only while a step is open."""
 
+_STEPS = (shell, screens, recipes, models, cells, lineage, selections)
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
-    for module in (shell, screens, recipes, models, cells, lineage, selections, validate, explain, gene_lists)
+    for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen)
     for action in module.ACTIONS
 }
 _open_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()

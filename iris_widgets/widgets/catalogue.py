@@ -1,6 +1,5 @@
 """What an AnnData offers to choose from: matrices, columns, results and their colours."""
 
-import re
 from dataclasses import dataclass
 
 from anndata import AnnData
@@ -8,6 +7,7 @@ from anndata import AnnData
 from iris_widgets.charts.palette import pathway_colours
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import column_names, groups_of, is_number
+from iris_widgets.data.conventions import CELL_TYPE, names_like
 from iris_widgets.data.counts import Counts, find_counts, matrix_names, source_of
 from iris_widgets.data.labels import class_columns
 from iris_widgets.data.pathways import RESPONSE_GENES
@@ -15,6 +15,7 @@ from iris_widgets.data.screens import DEFAULT_KEY
 from iris_widgets.data.simulated import simulated_share
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError
+from iris_widgets.model.calls import score_records
 from iris_widgets.widgets.session import Session, State, memoised
 
 MOST_GROUPS = 200
@@ -99,20 +100,12 @@ def own_groups(session: Session) -> dict[str, list[str]]:
 def likely_column(session: Session, *patterns: str) -> str | None:
     """Find a grouping column by its name, trying the patterns in turn."""
     groups = own_groups(session)
-    hits = (name for pattern in patterns for name in groups if re.search(pattern, name, re.I) and len(groups[name]) > 1)
-    return next(hits, None)
+    return next((name for name in names_like(groups, patterns) if len(groups[name]) > 1), None)
 
 
 def cell_type_column(session: Session) -> str | None:
     """Guess which column holds the cell types."""
-    return likely_column(session, r"^cell.?types?$", r"cell.?type", r"annotation|cluster|leiden|louvain")
-
-
-def score_records(adata: AnnData) -> list[store.Record]:
-    """Return the records of response scores, with the developmental pathways in their usual order."""
-    order = {name: rank for rank, name in enumerate(RESPONSE_GENES)}
-    records = store.read_all(adata, keys.RESPONSE_RECORD).values()
-    return sorted(records, key=lambda record: order.get(record.params["pathway"], len(order)))
+    return likely_column(session, *CELL_TYPE)
 
 
 @memoised

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Explorer(Panel):
-    """Choose screens and pathways, train, predict, explore, validate and explain, by clicking.
+    """Choose screens and pathways, train, predict, explore, and go on to checks, histories and protocols, by clicking.
 
     Results and choices are kept in `adata`, so a new Explorer of a saved and reloaded AnnData looks
     as this one did. Results that notebook cells compute show up at once.

@@ -11,7 +11,16 @@ from iris_widgets.data.basis import changed_since
 from iris_widgets.widgets.session import Session, State
 
 MOST_ROWS = 500
-_HEADINGS = {"auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "nes": "NES", "es": "ES", "fdr": "FDR", "iris": "IRIS"}
+_HEADINGS = {
+    "auroc": "AUROC",
+    "auprc": "AUPRC",
+    "f1": "F1",
+    "nes": "NES",
+    "es": "ES",
+    "fdr": "FDR",
+    "iris": "IRIS",
+    "auc": "AUC",
+}
 
 
 def report(*blocks: State, messages: Iterable[Iterable[str]] = (), **facts: Any) -> State:
@@ -52,12 +61,11 @@ def model_messages(session: Session, record: store.Record) -> list[tuple[str, st
 
 
 def outdated(session: Session, record: store.Record) -> list[tuple[str, str]]:
-    """Warn of a result whose cells, genes or columns are no longer what it was computed from."""
+    """Warn of a result whose cells, genes or columns are no longer what it came from, and give its cautions."""
     data = session.adata if record.params.get("own", True) else session.screens
     changed = changed_since(data, record.params["basis"]) if data is not None and "basis" in record.params else None
-    if changed or record.stale:
-        return [("warning", f"This result is out of date: {changed or 'what it rests on'} changed. Run it again.")]
-    return []
+    said = [f"This result is out of date: {changed or 'what it rests on'} changed. Run it again."]
+    return [("warning", text) for text in said * bool(changed or record.stale) + record.params.get("cautions", [])]
 
 
 def chosen(session: Session, choice: str, options: Iterable[Any]) -> Any:

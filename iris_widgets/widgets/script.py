@@ -15,23 +15,31 @@ from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.data.selection import rules_of, selected
 from iris_widgets.model.loading import source_of
 from iris_widgets.model.model import saved_hash
+from iris_widgets.widgets import script_histories as later
 
-_DEFAULTS = {"seed": 0, "key_added": keys.PREFIX, "add_share": 0, "repeats": 1}
+_DEFAULTS = {"seed": 0, "key_added": keys.PREFIX, "add_share": 0, "repeats": 1, "axis": "pseudotime"}
 
 
 def script(adata: AnnData, own_screens: bool = False) -> str:
     """Return code that, run on the original `adata` and screens, gives the same results."""
     screens_name = "adata" if own_screens else "screens"
     models = _models(adata, screens_name)
-    blocks = [models, _scores(adata), _embeddings(adata), _pseudotimes(adata), _selections(adata)]
+    blocks = [
+        models,
+        _scores(adata),
+        _embeddings(adata),
+        later.clusters(adata),
+        _pseudotimes(adata),
+        _selections(adata),
+    ]
     blocks += [_checks(adata, screens_name), _saliency(adata, screens_name, models)]
+    blocks += [later.summaries(adata), list(later.protocols(adata)), list(later.next_screen(adata))]
     return "\n\n".join(["import iris_widgets as iw", *("\n".join(lines) for lines in blocks if lines)]) + "\n"
 
 
 def _call(function: str, *positional: str, **options: Any) -> str:
     given = [f"{name}={value!r}" for name, value in options.items() if value not in (None, _DEFAULTS.get(name))]
-    line = f"{function}({', '.join([*positional, *given])})"
-    return line if len(line) <= 100 else f"{function}(\n" + "".join(f"    {a},\n" for a in [*positional, *given]) + ")"
+    return later.call_text(function, [*positional, *given])
 
 
 def _obtain(adata: AnnData, model: dict[str, Any], trained_here: bool, screens_name: str) -> list[str]:
@@ -112,7 +120,7 @@ def _checks(adata: AnnData, screens_name: str) -> list[str]:
 
 
 def _saliency(adata: AnnData, screens_name: str, earlier: list[str]) -> list[str]:
-    """Come last, because a selection may rest on any other result."""
+    """Come after the selections, on which it may rest."""
     if (record := store.read(adata, keys.SALIENCY_RECORD)) is None:
         return []
     model, last = record.params["model"], store.read(adata, keys.MODEL_RECORD)
@@ -154,8 +162,8 @@ def _pseudotimes(adata: AnnData) -> list[str]:
         params = record.params
         while params:  # one that adopted iris_pseudotime needs the call before it too
             calls[params["number"]], params = params, params["after"]
-    arguments = ("groupby", "lineage", "root", "column", "name", "use_rep", "layer", "seed")
-    return [_call("iw.pseudotime", "adata", **{name: calls[n][name] for name in arguments}) for n in sorted(calls)]
+    arguments = ("groupby", "lineage", "root", "column", "name", "axis", "use_rep", "layer", "seed")
+    return [_call("iw.pseudotime", "adata", **{name: calls[n].get(name) for name in arguments}) for n in sorted(calls)]
 
 
 def _selections(adata: AnnData) -> list[str]:

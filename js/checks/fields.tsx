@@ -1,4 +1,4 @@
-/** What the sections of Validate and Explain are built from. */
+/** What the sections of the deeper analyses are built from. */
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useState } from "preact/hooks";
 import { useAct, usePart } from "../kernel";
@@ -20,7 +20,7 @@ export function Sections<Name extends string>({ sections, shown, choice }: Secti
   const Body: FunctionComponent = sections[shown][1];
   return (
     <div class="iw-stack">
-      <nav class="iw-row iw-wrap iw-sections" aria-label="Checks">
+      <nav class="iw-row iw-wrap iw-sections" aria-label="Sections">
         {(Object.keys(sections) as Name[]).map((name) => (
           <Button key={name} pressed={name === shown} onClick={() => act("choose", { [choice]: name })}>
             {sections[name][0]}

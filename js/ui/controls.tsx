@@ -95,9 +95,11 @@ interface TextProps {
   value: string;
   placeholder?: string;
   onInput: (value: string) => void;
+  /** Called on Enter, and on leaving the field after typing. */
+  onChange?: (value: string) => void;
 }
 
-export function TextField({ label, titled, value, placeholder, onInput }: TextProps) {
+export function TextField({ label, titled, value, placeholder, onInput, onChange }: TextProps) {
   return (
     <label class="iw-field iw-text">
       {titled && <span>{label}</span>}
@@ -108,6 +110,7 @@ export function TextField({ label, titled, value, placeholder, onInput }: TextPr
         placeholder={placeholder}
         spellcheck={false}
         onInput={(event) => onInput(event.currentTarget.value)}
+        onChange={(event) => onChange?.(event.currentTarget.value)}
       />
     </label>
   );
@@ -120,19 +123,26 @@ export function useDraft(stored: string): [string, (text: string) => void] {
   return [draft.over === stored ? draft.text : stored, (text) => setDraft({ over: stored, text })];
 }
 
+/** A field of stored text, which is sent once the typing has ended. */
+export function SettledField(props: Omit<TextProps, "onInput">) {
+  const [text, setText] = useDraft(props.value);
+  return <TextField {...props} value={text} onInput={setText} />;
+}
+
 interface NumberProps {
   label: string;
   titled?: boolean;
   value: number;
+  least?: number;
   most: number;
   onChange: (value: number) => void;
 }
 
-/** A whole number from 1 to `most`. Anything else is brought into that range. */
-export function NumberField({ label, titled, value, most, onChange }: NumberProps) {
+/** A whole number from `least` to `most`. Anything else is brought into that range. */
+export function NumberField({ label, titled, value, least = 1, most, onChange }: NumberProps) {
   const [text, setText] = useDraft(String(value));
   function settle(typed: string) {
-    const number = typed ? Math.min(Math.max(Math.round(Number(typed)), 1), most) : value;
+    const number = typed ? Math.min(Math.max(Math.round(Number(typed)), least), most) : value;
     setText(String(number));
     onChange(number);
   }
@@ -142,7 +152,7 @@ export function NumberField({ label, titled, value, most, onChange }: NumberProp
       <input
         type="number"
         aria-label={label}
-        min={1}
+        min={least}
         max={most}
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}

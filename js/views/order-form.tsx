@@ -2,7 +2,8 @@
 import { useState } from "preact/hooks";
 import { plural } from "../format";
 import { useAct, usePart } from "../kernel";
-import { Button, Form, Select } from "../ui/controls";
+import { Button, Form, Select, TextField } from "../ui/controls";
+import { useRunning } from "../ui/job";
 import type { Selection } from "./selection";
 
 const MODES = { lineage: "Lineage", root: "Root", column: "Existing column" };
@@ -11,7 +12,8 @@ const COUNTS = "";
 
 type Mode = keyof typeof MODES;
 
-export function OrderForm({ selection, onDone }: { selection: Selection; onDone: () => void }) {
+/** With `onDone` it is the short form that stands in for a view. */
+export function OrderForm({ selection, onDone }: { selection: Selection; onDone?: () => void }) {
   const { current, groups, suggested, columns, spaces } = usePart("lineage");
   const act = useAct();
   const [mode, setMode] = useState<Mode>(current?.column ? "column" : current && !current.lineage ? "root" : "lineage");
@@ -20,6 +22,9 @@ export function OrderForm({ selection, onDone }: { selection: Selection; onDone:
   const [root, setRoot] = useState(typeof current?.root === "string" ? current.root : null);
   const [column, setColumn] = useState(current?.column ?? columns[0]?.value ?? null);
   const [space, setSpace] = useState(current?.use_rep ?? COUNTS);
+  const [name, setName] = useState("");
+  const [axis, setAxis] = useState(onDone ? "pseudotime" : (current?.axis ?? "pseudotime"));
+  const running = useRunning("pseudotime");
 
   const values = groups.find(({ name }) => name === groupby)?.values ?? [];
   const use_rep = space === COUNTS ? null : space;
@@ -33,8 +38,9 @@ export function OrderForm({ selection, onDone }: { selection: Selection; onDone:
     <Form
       class="iw-order"
       onSubmit={() => {
-        if (request) act("order_cells", request);
-        onDone();
+        if (request) act("order_cells", mode === "column" ? request : { ...request, name, axis });
+        setName("");
+        onDone?.();
       }}
     >
       <div class="iw-segments">
@@ -93,11 +99,17 @@ export function OrderForm({ selection, onDone }: { selection: Selection; onDone:
           />
         )}
       </div>
+      {!onDone && mode !== "column" && (
+        <div class="iw-form">
+          <TextField label="Name" titled value={name} placeholder="heart" onInput={setName} />
+          <Select label="Axis" titled value={axis} options={["pseudotime", "pseudospace"]} onChange={setAxis} />
+        </div>
+      )}
       <div class="iw-row">
         <span class="iw-muted">{mode === "lineage" && "Click the groups, first to last."}</span>
         <span class="iw-spacer" />
-        <Button onClick={onDone}>Back</Button>
-        <Button primary disabled={!request}>
+        {onDone && <Button onClick={onDone}>Back</Button>}
+        <Button primary disabled={!request || running}>
           Order
         </Button>
       </div>

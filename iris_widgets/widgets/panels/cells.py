@@ -8,7 +8,7 @@ from iris_widgets.charts import palette
 from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.embeddings import coordinates, embedding_keys
-from iris_widgets.history import embedding as layouts
+from iris_widgets.histories import embedding as layouts
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels.combinations import combinations_of

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from iris_widgets.charts.palette import combination_colours
 from iris_widgets.data import keys
 from iris_widgets.data.columns import groups_of, numbers_of
+from iris_widgets.data.conventions import CELL_TYPE, STAGE
 from iris_widgets.model.codes import THRESHOLD, code_label, distinct_patterns
 from iris_widgets.signatures.response import high_score
 from iris_widgets.widgets import catalogue
@@ -23,7 +24,7 @@ def grouping(session: Session) -> State:
     chosen, columns = session.choices.get("frequency_by"), catalogue.own_groups(session)
     if chosen not in columns:
         ordered = keys.PSEUDOTIME in session.adata.obs.columns
-        chosen = None if ordered else catalogue.likely_column(session, "stage", "time|day", "cell.?type", "")
+        chosen = None if ordered else catalogue.likely_column(session, *STAGE, *CELL_TYPE, "")
     return _grouping(session, chosen)
 
 

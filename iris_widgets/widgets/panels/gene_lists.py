@@ -5,6 +5,7 @@ from collections.abc import Callable
 from iris_widgets.data import keys, store
 from iris_widgets.data.pathways import RESPONSE_GENES, plain_name
 from iris_widgets.errors import InputError, listed
+from iris_widgets.model.calls import score_records
 from iris_widgets.signatures.gene_files import format_genes, parse_genes, read_gene_sets
 from iris_widgets.signatures.gene_sets import Weights, match_sets, weighted_sets
 from iris_widgets.widgets import catalogue
@@ -100,7 +101,7 @@ def _keep(
 
 
 def _scored(session: Session) -> dict[str, Weights]:
-    return {record.params["pathway"]: record.params["genes"] for record in catalogue.score_records(session.adata)}
+    return {record.params["pathway"]: record.params["genes"] for record in score_records(session.adata)}
 
 
 PARTS: tuple[Part, ...] = (gene_lists,)

@@ -10,8 +10,8 @@ from iris_widgets.data.columns import column_names, is_number, numbers_of
 from iris_widgets.data.embeddings import embedding_keys
 from iris_widgets.data.selection import selected
 from iris_widgets.errors import InputError
-from iris_widgets.history.bins import equal_bins
-from iris_widgets.history.pseudotime import pseudotime
+from iris_widgets.histories.bins import equal_bins
+from iris_widgets.histories.pseudotime import pseudotime
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.session import Part, Session, State, memoised, packed
@@ -60,7 +60,8 @@ def order_cells(session: Session, from_selection: bool = False, **arguments: Any
     if "column" not in arguments:
         arguments["layer"] = catalogue.chosen_layer(session)
         path = arguments.get("lineage") or ["selection" if from_selection else arguments["root"]]
-        arguments["name"] = _unused_name(session, f"{path[0]} to {path[-1]}" if len(path) > 1 else f"from {path[0]}")
+        usual = f"{path[0]} to {path[-1]}" if len(path) > 1 else f"from {path[0]}"
+        arguments["name"] = _unused_name(session, arguments.get("name", "").strip() or usual)
 
     def work(job: Job) -> None:
         current = store.read(session.adata, keys.PSEUDOTIME_RECORD)

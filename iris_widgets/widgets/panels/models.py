@@ -8,6 +8,7 @@ from iris_widgets.errors import InputError
 from iris_widgets.model import loading, training
 from iris_widgets.model import model as files
 from iris_widgets.model import prediction as predicting
+from iris_widgets.model.calls import score_records
 from iris_widgets.model.loading import source_of
 from iris_widgets.model.model import Model
 from iris_widgets.model.paper.checkpoint import read_checkpoint
@@ -41,7 +42,7 @@ def reports(session: Session) -> State:
 @memoised
 def _reports(session: Session, key: str) -> State:
     fields = ("pathway", "found", "total", "missing")
-    scores = [{name: record.params[name] for name in fields} for record in catalogue.score_records(session.adata)]
+    scores = [{name: record.params[name] for name in fields} for record in score_records(session.adata)]
     if (record := store.read(session.adata, key)) is None:
         return {"coverage": None, "scores": scores}
     genes = record.tables["genes"]

@@ -5,11 +5,11 @@ from anndata import AnnData
 
 from iris_widgets.data import keys, store
 from iris_widgets.errors import InputError, listed
-from iris_widgets.history.components import place
-from iris_widgets.history.diffusion import diffusion_map
-from iris_widgets.history.neighbours import nearest_neighbours
-from iris_widgets.history.worker import run_apart
+from iris_widgets.histories.components import place
+from iris_widgets.histories.diffusion import diffusion_map
+from iris_widgets.histories.neighbours import nearest_neighbours
 from iris_widgets.progress import Progress, reporting
+from iris_widgets.worker import run_apart
 
 
 def embed(

@@ -4,7 +4,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 import iris_widgets as iw
-from iris_widgets.history import neighbours
+from iris_widgets.histories import neighbours
 from iris_widgets.progress import Progress
 
 

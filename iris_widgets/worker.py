@@ -1,9 +1,10 @@
-"""Run umap-learn and pynndescent in a process of their own.
+"""Run umap-learn, pynndescent, igraph and hashsolo in a process of their own.
 
-Their numba code cannot be interrupted, and numba's default thread pool aborts the whole process if
-a notebook cell enters it while a background job is inside.
+They cannot be interrupted, igraph draws from the global random generator, hashsolo prints, and numba's default
+thread pool aborts the whole process if a notebook cell enters it while a background job is inside.
 """
 
+import random
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,9 @@ from iris_widgets.progress import Progress
 Arrays = list[NDArray[Any]]
 
 
-def run_apart(task: Literal["umap", "neighbours"], arrays: Arrays, seed: int, progress: Progress) -> Arrays:
+def run_apart(
+    task: Literal["umap", "neighbours", "leiden", "hashsolo"], arrays: Arrays, seed: int, progress: Progress
+) -> Arrays:
     """Run a task in a new process, which is killed if `progress` stops the work."""
     with tempfile.TemporaryDirectory() as folder:
         exchange, log = Path(folder) / "arrays.npz", Path(folder) / "log.txt"
@@ -58,11 +61,30 @@ def _umap(arrays: Arrays, seed: int) -> Arrays:
 def _neighbours(arrays: Arrays, seed: int) -> Arrays:
     from pynndescent import NNDescent
 
-    from iris_widgets.history.neighbours import NEIGHBOURS
+    points, neighbours = arrays
+    return list(NNDescent(points, n_neighbors=int(neighbours), random_state=seed).neighbor_graph)
 
-    return list(NNDescent(arrays[0], n_neighbors=NEIGHBOURS, random_state=seed).neighbor_graph)
+
+def _leiden(arrays: Arrays, seed: int) -> Arrays:
+    from igraph import Graph
+
+    edges, weights, (cells, resolution) = arrays
+    random.seed(seed)
+    found = Graph(int(cells), edges).community_leiden("modularity", weights, resolution, n_iterations=2)
+    return [np.array(found.membership)]
+
+
+def _hashsolo(arrays: Arrays, _seed: int) -> Arrays:
+    """Return 0 for a negative cell, 1 for a singlet and 2 for a doublet."""
+    from anndata import AnnData
+    from scanpy.external.pp import hashsolo
+
+    tags = AnnData(obs={str(at): column for at, column in enumerate(arrays[0].T)})
+    hashsolo(tags, list(tags.obs), number_of_noise_barcodes=max(arrays[0].shape[1] - 2, 1))
+    return [tags.obs["most_likely_hypothesis"].to_numpy(int)]
 
 
 if __name__ == "__main__":
     _, name, file, number = sys.argv
-    np.savez(file, *{"umap": _umap, "neighbours": _neighbours}[name](_load(Path(file)), int(number)))
+    tasks = {"umap": _umap, "neighbours": _neighbours, "leiden": _leiden, "hashsolo": _hashsolo}
+    np.savez(file, *tasks[name](_load(Path(file)), int(number)))

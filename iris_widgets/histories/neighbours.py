@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_widgets.history.worker import run_apart
 from iris_widgets.progress import Progress
+from iris_widgets.worker import run_apart
 
 NEIGHBOURS = 15
 _MOST_EXACT = 100_000
@@ -20,7 +20,7 @@ def nearest_neighbours(
     """
     if len(points) > _MOST_EXACT:
         progress.stage("Finding neighbours")
-        indices, distances = run_apart("neighbours", [points], seed, progress)
+        indices, distances = run_apart("neighbours", [points, np.array(NEIGHBOURS)], seed, progress)
         return indices, distances
 
     from sklearn.neighbors import NearestNeighbors

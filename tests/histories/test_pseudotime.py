@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 from scipy.stats import binned_statistic, spearmanr
 
 import iris_widgets as iw
-from iris_widgets.history.bins import equal_bins
+from iris_widgets.histories.bins import equal_bins
 
 PANCREAS = ["Ductal", "Ngn3 low EP", "Ngn3 high EP", "Pre-endocrine", "Endocrine"]
 

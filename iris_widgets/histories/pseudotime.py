@@ -11,9 +11,17 @@ from numpy.typing import NDArray
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_text, groups_of, numbers_of
 from iris_widgets.data.selection import as_mask
-from iris_widgets.errors import InputError, listed
-from iris_widgets.history.components import place
-from iris_widgets.history.diffusion import DiffusionMap, diffusion_map
+from iris_widgets.errors import InputError, check_choice, listed
+from iris_widgets.histories.components import place
+from iris_widgets.histories.diffusion import DiffusionMap, diffusion_map
+from iris_widgets.histories.group_order import (
+    PSEUDOSPACE,
+    PSEUDOTIME,
+    best_component,
+    group_order,
+    in_given_order,
+    order_warning,
+)
 from iris_widgets.progress import Progress, reporting
 
 
@@ -25,11 +33,12 @@ def pseudotime(
     root: Any = None,
     column: str | None = None,
     name: str | None = None,
+    axis: str = PSEUDOTIME,
     use_rep: str | None = None,
     layer: str | None = None,
     seed: int = 0,
     progress: bool | Progress = True,
-) -> None:
+) -> pd.DataFrame:
     """Order cells by diffusion pseudotime, or adopt an order that they already have, in place.
 
     Writes `obs["iris_pseudotime"]`, which is missing outside the lineage and for cells that cannot
@@ -49,11 +58,21 @@ def pseudotime(
     name
         Also keep the result as `obs["iris_pseudotime_<name>"]`, and the components as
         `obsm["X_iris_diffmap_<name>"]`.
+    axis
+        `"pseudospace"` takes the position on the diffusion component that orders the groups best, in
+        place of the distance from the root. Without several groups, that is the first.
     use_rep
         An `obsm` key to compare cells by, such as a batch-corrected PCA, instead of the counts.
     layer
         `"X"`, `"raw"` or a layer. By default, the counts are found by their values.
+
+    Returns
+    -------
+    For this `axis` and each diffusion component, each `group`'s `cells`, `median`, and quartiles `low` and `high`.
+    `concordance` is the chance that two cells of different groups lie in the given order. An axis `orders` the
+    groups if that is 0.7 or more, and the medians are in order too. It is empty without several groups.
     """
+    check_choice(axis, (PSEUDOTIME, PSEUDOSPACE), "axis")
     if (lineage is None and root is None and column is None) or (root is not None and column is not None):
         raise InputError("Say how to order the cells: groupby= with lineage=[first, ..., last], or root=, or column=.")
     if name is not None:
@@ -63,9 +82,9 @@ def pseudotime(
     steps = None if lineage is None else [as_text(g) for g in ([lineage] if isinstance(lineage, str) else lineage)]
     step = np.zeros(len(cells), np.intp) if steps is None else _step_of_cell(adata, groupby, steps)
     params = {"groupby": groupby, "lineage": steps, "root": None, "column": column, "name": name}
-    params |= {"use_rep": use_rep, "layer": layer, **_place_among_calls(adata, column)}
+    params |= {"use_rep": use_rep, "layer": layer, "axis": axis, **_place_among_calls(adata, column)}
     found: dict[str, Any] = {"seed": int(seed), "unreachable": 0, "ordered": True}
-    obsm = {}
+    obsm, order = {}, []
 
     with reporting(progress) as reporter:
         if column is not None:
@@ -79,22 +98,31 @@ def pseudotime(
                 raise InputError("The root has no counts, or lies outside the lineage. Choose another root.")
             mapped = diffusion_map(placed, start[placed.rows], seed, reporter)
             tip, distance = _from_tip(mapped, start[mapped.rows])
+            components = {f"DC{number}": own for number, own in enumerate(mapped.points.T, start=1)}
+            order = [group_order(components, step[mapped.rows], steps or [])]
+            if axis == PSEUDOSPACE:
+                distance = _along(components[best_component(order[0])[0] or "DC1"], distance)
             values = mapped.spread(distance, len(cells)).astype(np.float64)
             obsm[keys.named(keys.LINEAGE_MAP, name)] = mapped.spread(mapped.points, len(cells))
             if root is not None:
                 found["root"] = as_text(root) if _is_group(adata, groupby, root) else [tip]
-            found |= _review(values, step, steps or [], reporter)
+        table = group_order({axis: values}, step, steps or [])
+        table = pd.concat([table, *order], ignore_index=True) if len(table) else table
+        if column is None:
+            found |= _review(int(np.isnan(values[step >= 0]).sum()), table, axis, reporter)
         for kept in dict.fromkeys([name, None]):
             store.write(
                 adata,
                 keys.named(keys.PSEUDOTIME_RECORD, kept),
                 params | found,
+                tables={"order": table},
                 obs={keys.named(keys.PSEUDOTIME, kept): values},
                 obsm=obsm,
-                derived_from=() if column in (None, keys.PSEUDOTIME) else (str(column),),
+                derived_from=() if column == keys.PSEUDOTIME else tuple(filter(None, [column, groupby])),
                 cells=cells,
                 progress=reporter,
             )
+    return table
 
 
 def _place_among_calls(adata: AnnData, column: str | None) -> dict[str, Any]:
@@ -149,15 +177,16 @@ def _from_tip(mapped: DiffusionMap, start: NDArray[np.bool_]) -> tuple[int, NDAr
     return int(mapped.rows[tip]), distance / distance.max()
 
 
-def _review(
-    values: NDArray[np.float64], step: NDArray[np.intp], steps: list[str], progress: Progress
-) -> dict[str, Any]:
-    """Count the cells that were not reached, and check that the groups came out in order."""
-    unreachable = int(np.isnan(values[step >= 0]).sum())
+def _along(component: NDArray[np.float32], distance: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Turn a component so that it leads away from the root, and scale it to 0 to 1."""
+    turned = component.astype(np.float64) * (1 if np.cov(component, distance)[0, 1] >= 0 else -1)
+    return np.asarray((turned - turned.min()) / np.ptp(turned))
+
+
+def _review(unreachable: int, order: pd.DataFrame, axis: str, progress: Progress) -> dict[str, Any]:
+    """Warn of cells that were not reached, and of groups that are not in order."""
     if unreachable:
         progress.warn(f"{unreachable:,} cells cannot be reached from the root, and have no pseudotime.")
-    medians = pd.Series(values[step >= 0]).groupby(step[step >= 0]).median().dropna()
-    if not medians.is_monotonic_increasing:
-        order = " < ".join(steps[index] for index in medians.sort_values().index)
-        progress.warn(f"By their expression, the groups come out in another order than you gave: {order}.")
-    return {"unreachable": unreachable, "ordered": bool(medians.is_monotonic_increasing)}
+    if warning := order_warning(order, axis):
+        progress.warn(warning)
+    return {"unreachable": unreachable, "ordered": in_given_order(order, axis)}

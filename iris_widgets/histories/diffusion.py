@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from iris_widgets.history.components import Placed
-from iris_widgets.history.neighbours import nearest_neighbours
+from iris_widgets.histories.components import Placed
+from iris_widgets.histories.neighbours import nearest_neighbours
 from iris_widgets.progress import Progress
 
 COMPONENTS = 10
@@ -28,7 +28,7 @@ class DiffusionMap(Placed):
 
 def diffusion_map(placed: Placed, anchors: NDArray[np.bool_], seed: int, progress: Progress) -> DiffusionMap:
     """Map the part of the graph that holds most of the `anchors`, one flag per placed cell."""
-    affinity = _affinity(*nearest_neighbours(placed.points, seed, progress))
+    affinity = affinities(*nearest_neighbours(placed.points, seed, progress))
     _, part = connected_components(affinity, directed=False)
     reached = np.flatnonzero(part == np.bincount(part[anchors]).argmax())
     affinity = affinity[reached][:, reached]
@@ -54,7 +54,7 @@ def diffusion_map(placed: Placed, anchors: NDArray[np.bool_], seed: int, progres
     return DiffusionMap(placed.rows[reached], (components / components.std(0)).astype(np.float32), values[-2::-1])
 
 
-def _affinity(indices: NDArray[np.intp], distances: NDArray[np.float32]) -> csr_array:
+def affinities(indices: NDArray[np.intp], distances: NDArray[np.float32]) -> csr_array:
     """Build a symmetric Gaussian kernel whose width follows each cell's neighbourhood."""
     cells, neighbours = indices.shape
     width = np.maximum(np.median(distances[:, 1:], axis=1).astype(np.float64), 1e-6)

@@ -1,0 +1,159 @@
+"""The genes that tell two sets of cells apart."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
+
+from iris_widgets.data import keys, store
+from iris_widgets.data.basis import basis_of
+from iris_widgets.data.columns import as_list, as_text, groups_of
+from iris_widgets.data.conventions import AUTO, SAMPLE, few_groups, named_or_likely
+from iris_widgets.data.counts import find_counts
+from iris_widgets.data.expression import own_genes
+from iris_widgets.data.selection import Chosen, read_cells
+from iris_widgets.data.storage import stacked
+from iris_widgets.data.transforms import group_sums, some_rows
+from iris_widgets.errors import InputError, listed
+from iris_widgets.histories.statistics import LEAST_CELLS, agreement, corrected, mann_whitney
+from iris_widgets.metrics import Doubles
+from iris_widgets.model.calls import read_calls
+from iris_widgets.progress import Progress, reporting
+
+MOST_CELLS = 30_000
+_PSEUDOCOUNT = 0.01
+
+
+def markers(
+    adata: AnnData,
+    cells: Any = None,
+    other: Any = None,
+    *,
+    groupby: str | None = None,
+    pathway: str | None = None,
+    prediction: str | None = None,
+    sample_key: str | None = AUTO,
+    layer: str | None = None,
+    progress: bool | Progress = True,
+) -> pd.DataFrame:
+    """Compare every gene between two sets of cells, by the Mann-Whitney test. Writes the record `markers`.
+
+    Genes keep the data's own names. Of more than 30,000 cells on a side, a random 30,000 are used.
+
+    Parameters
+    ----------
+    cells, other
+        Anything that `select` takes or, with `groupby`, groups of that column. `other` is by default all
+        the rest, and never includes any of `cells`.
+    pathway
+        Instead of `other`, compare those of `cells` that are on for this pathway with those that are off.
+    prediction, sample_key
+        As for `history`.
+
+    Returns
+    -------
+    One row for each detected gene, by `name`, from the best marker of `cells` to that of `other`. `auc` is the
+    chance that one of `cells` has more of it. There are the `log2_fold` change of the mean counts per 10,000, the
+    `share` of cells that have it and the `share_in_others`, and the two-sided `p_value` and its `fdr`. With a
+    sample column, the `samples` that have enough cells on both sides, and those that `agree`.
+    """
+    store.check_writable(adata)
+    if (cells is None and pathway is None) or (other is not None and pathway is not None):
+        raise InputError("Say what to compare: some cells, with other= or with the rest; or by pathway=, on with off.")
+    first, second = (_side(adata, side, groupby) for side in (cells, other))
+    inside, outside = first.mask, second.mask & ~first.mask
+    derived_from, cautions = (*first.columns, *second.columns), []
+    if pathway is not None:
+        calls = read_calls(adata, prediction, [pathway])
+        inside, outside = inside & calls.on[:, 0], inside & calls.known & ~calls.on[:, 0]
+        derived_from, cautions = (*derived_from, *calls.columns), calls.cautions
+    _check_sizes(inside.sum(), outside.sum())
+    sample_column, rng = named_or_likely(adata, sample_key, SAMPLE), np.random.default_rng(0)
+    rows = np.union1d(*(some_rows(np.flatnonzero(side), MOST_CELLS, rng) for side in (inside, outside)))
+
+    with reporting(progress) as reporter:
+        reporter.stage("Reading counts", len(rows))
+        counts, names = own_genes(find_counts(adata, layer, rows=rows))
+        blocks, depths = zip(*counts.normalised(names, rows, reporter), strict=True)
+        filled = np.concatenate(depths) > 0
+        is_first = inside[rows]
+        _check_sizes(*(sizes := ((is_first & filled).sum(), (~is_first & filled).sum())))
+        sample = np.zeros(len(rows), int) if sample_column is None else few_groups(adata, sample_column).codes[rows] + 1
+        values, part = stacked(list(blocks)), 2 * sample.astype(np.intp) + ~is_first
+        sums = group_sums(values, part, parts := 2 * (int(sample.max()) + 1)).reshape(-1, 2, len(names))
+
+        reporter.stage("Ranking genes")
+        wins, ties, found, found_in_others = _rank_sums(values, is_first, *sizes, reporter)
+        mean, mean_in_others = sums.sum(0) / np.array(sizes)[:, None]
+        pairs = float(sizes[0] * sizes[1])
+        table = pd.DataFrame({"name": names, "auc": wins / pairs})
+        table["log2_fold"] = np.log2((mean + _PSEUDOCOUNT) / (mean_in_others + _PSEUDOCOUNT))
+        table["share"], table["share_in_others"] = found / sizes[0], found_in_others / sizes[1]
+        table["p_value"] = np.minimum(2 * mann_whitney(np.maximum(wins, pairs - wins), *sizes, ties), 1)
+        table["fdr"] = corrected(table["p_value"].where(detected := found + found_in_others > 0))
+        if sample_column is not None:
+            own = np.bincount(part[filled], minlength=parts).reshape(-1, 2, 1)[1:]
+            means = sums[1:] / np.where(own >= LEAST_CELLS, own, np.nan)
+            table = table.assign(**agreement(means[:, 0] - means[:, 1], table["auc"] - 0.5))
+        table = table.iloc[np.flatnonzero(detected)].sort_values(
+            "auc", ascending=False, kind="stable", ignore_index=True
+        )
+
+        arguments = {"cells": first.rules, "other": second.rules, "pathway": pathway, "layer": layer}
+        arguments |= {"prediction": prediction if pathway else None, "sample_key": sample_key}
+        store.write(
+            adata,
+            keys.MARKERS_RECORD,
+            {"arguments": arguments, "sizes": sizes, "cautions": cautions, "basis": basis_of(adata, derived_from)},
+            tables={"genes": table},
+            arrays=first.arrays("cells") | second.arrays("other"),
+            derived_from=derived_from,
+            cells=counts.cells,
+            progress=reporter,
+        )
+        for text in cautions:
+            reporter.warn(text)
+    return table
+
+
+def _side(adata: AnnData, cells: Any, groupby: str | None) -> Chosen:
+    if groupby is None or cells is None:
+        return read_cells(adata, cells)
+    wanted, known = [as_text(group) for group in as_list(cells)], groups_of(adata, groupby).categories
+    if absent := [group for group in wanted if group not in known]:
+        raise InputError(f"No cell has {listed(absent)} in {groupby!r}. Choose from {listed(known, 40)}.")
+    return read_cells(adata, {"is": {groupby: wanted}})
+
+
+def _check_sizes(first: int, second: int) -> None:
+    if min(first, second) < LEAST_CELLS:
+        raise InputError(
+            f"That compares {first:,} cells with {second:,}, and each side needs {LEAST_CELLS} of its own that have "
+            "counts. Choose more cells."
+        )
+
+
+def _rank_sums(values: csr_array, is_first: NDArray[np.bool_], first: int, second: int, progress: Progress) -> Doubles:
+    """Return each gene's Mann-Whitney U, its ties, and the cells that have it on either side.
+
+    Only what is not zero is sorted. Positive floats sort as their bits do, which leaves a bit for the cell's side.
+    """
+    bits = values.data.view(np.uint32) << 1 | np.repeat(is_first, np.diff(values.indptr))
+    columns = csc_array(csr_array((bits, values.indices, values.indptr), shape=values.shape))
+    results = np.zeros((columns.shape[1], 4))
+    for result, (start, end) in zip(results, pairwise(columns.indptr.tolist()), strict=True):
+        if start < end:
+            own = np.sort(columns.data[start:end])
+            level, ours = own >> 1, own & 1
+            starts = np.append(0, np.flatnonzero(level[1:] != level[:-1]) + 1)
+            runs, hits = np.diff(starts, append=len(own)).astype(float), np.add.reduceat(ours, starts).astype(float)
+            result[:] = hits @ (starts + runs / 2), runs @ (runs * runs - 1), hits.sum(), len(own)
+            progress.advance(0)
+    ranks, ties, found, both = results.T
+    zeros, others_without = first + second - both, second - (both - found)
+    wins = ranks - found**2 / 2 + others_without * (found + (first - found) / 2)
+    return np.array([wins, ties + zeros**3 - zeros, found, both - found])

@@ -1,1 +1,0 @@
-"""Where cells lie: layouts, and pseudotime along a lineage."""

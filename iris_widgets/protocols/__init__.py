@@ -1,0 +1,1 @@
+"""Differentiation protocols, the design of the next screen, and reading that screen back."""

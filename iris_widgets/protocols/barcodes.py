@@ -1,0 +1,118 @@
+"""Say which sample barcode each cell has, from a table of calls or of barcode counts."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from numpy.typing import NDArray
+
+from iris_widgets.data.names import is_gene
+from iris_widgets.data.sheets import Table, sheets_of
+from iris_widgets.data.storage import read_rows
+from iris_widgets.errors import InputError, listed
+from iris_widgets.progress import Progress
+from iris_widgets.protocols.conditions import plain_tag
+from iris_widgets.worker import run_apart
+
+NEGATIVE, DOUBLET = "Negative", "Doublet"
+_SEQUENCE = r"([ACGT]{12,})"
+_TOTALS = re.compile("numi|total|unmapped|nomatch|ambiguous|ncount|nfeature|sum")
+_TITLE_ROWS, _JUDGED = 30, 2000
+
+
+def tags_from_table(source: Table, cells: pd.Index, names: set[str], progress: Progress) -> "pd.Series[str]":
+    """Return each cell's barcode, or nothing. Columns are found by holding the `cells` and the sheet's `names`."""
+    rows = [row for sheet in sheets_of(source, "the barcode table")[:1] for row in sheet.rows.values()]
+    width, known = max(map(len, rows), default=0), {*cells, *_sequences(cells).dropna()}
+
+    def cells_in(values: Sequence[str]) -> int:
+        return int((pd.Index(values).isin(known) | _sequences(pd.Index(values)).isin(known)).sum())
+
+    header = max(range(len(rows[:_TITLE_ROWS])), key=lambda at: _named(rows[at], names), default=0)
+    if rows and _named(rows[header], names) > 1 and len(rows[header]) == width - 1 and rows[header][0]:
+        rows[header] = ["", *rows[header]]  # R gives row names no heading
+    table = np.array([row + [""] * (width - len(row)) for row in rows], object).reshape(len(rows), width)
+    if across := [at for at, row in enumerate(rows[:_TITLE_ROWS]) if cells_in(row[:_JUDGED]) > 2]:  # one column a cell
+        top = rows[across[0]]
+        table[across[0]] = [""] * (width - len(top)) + top
+        table, header = table[across[0] :].T, 0
+    found = [cells_in(column[:: max(1, len(table) // _JUDGED)].tolist()) for column in table.T]
+    if not any(found):
+        raise InputError(
+            f"The barcode table names none of the cells, which are called {listed(cells, 2)}. "
+            "Use the table of this run, with a column of cell barcodes."
+        )
+    place = _places(cells, pd.Index(table[:, np.argmax(found)]))
+    table = np.delete(table, np.argmax(found), axis=1)
+    body = pd.DataFrame(table[place >= 0], place[place >= 0], table[header])
+    if place[header] < 0 and _named(table[header].tolist(), names) > 1:
+        counts = body.loc[:, [bool(name) and not _TOTALS.match(plain_tag(name)) for name in body.columns]]
+        calls = pd.Series(demultiplexed(_numbers(counts), counts.columns.tolist(), progress), body.index)
+    else:
+        hits = [_named(column.tolist(), names) for column in body[:_JUDGED].to_numpy().T]
+        if not any(hits):
+            raise InputError(
+                f"The barcode table has values such as {listed(body.iloc[0], 4)}, and the condition sheet has "
+                f"{listed(sorted(names), 4)}. Name the barcodes alike in both."
+            )
+        calls = body.iloc[:, int(np.argmax(hits))]
+    by_cell = calls.groupby(level=0)
+    return by_cell.first().mask(by_cell.nunique() > 1, DOUBLET).reindex(range(len(cells)), fill_value="")
+
+
+def tags_from_features(screen: AnnData, names: set[str], progress: Progress) -> "pd.Series[str]":
+    """Demultiplex by the barcode counts that came with the genes'."""
+    features = screen.var_names.astype(str)
+    if not (chosen := ~is_gene(screen.var) & features.map(plain_tag).isin(names)).any():
+        raise InputError("No feature of the counts is a barcode of the condition sheet. Give a barcode table.")
+    counts = read_rows(screen.X[:, np.flatnonzero(chosen)], np.arange(screen.n_obs)).toarray()
+    return pd.Series(demultiplexed(counts, features[chosen].tolist(), progress))
+
+
+def demultiplexed(counts: NDArray[np.floating], barcodes: Sequence[str], progress: Progress) -> NDArray[np.object_]:
+    """Call each cell's barcode, `NEGATIVE` or `DOUBLET`, with scanpy's hashsolo."""
+    if len(barcodes) < 2:
+        raise InputError(f"There are counts of {listed(barcodes)} only. Demultiplexing needs two barcodes or more.")
+    progress.stage(f"Demultiplexing {len(barcodes)} barcodes")
+    calls, counted = np.full(len(counts), NEGATIVE, object), np.flatnonzero(counts.any(axis=1))
+    # hashsolo divides by the variance of each barcode's background, which is 0 in a very clean run.
+    noisy = counts[counted].astype(int) + np.random.default_rng(0).integers(2, size=(len(counted), len(barcodes)))
+    (kind,) = run_apart("hashsolo", [noisy], 0, progress)
+    calls[counted] = np.where(kind == 1, np.array(barcodes, object)[noisy.argmax(1)], np.where(kind, DOUBLET, NEGATIVE))
+    return calls
+
+
+def _named(values: Sequence[str], names: set[str]) -> int:
+    return sum(plain_tag(value) in names for value in values[:_JUDGED])
+
+
+def _numbers(counts: pd.DataFrame) -> NDArray[np.float64]:
+    codes, written = pd.factorize(counts.to_numpy().ravel())
+    numbers = pd.to_numeric(pd.Series(written).replace("", "0"), errors="coerce").to_numpy(float)
+    if (wrong := ~(np.isfinite(numbers) & (numbers >= 0) & (numbers == np.round(numbers)))).any():
+        raise InputError(
+            f"The table of barcode counts holds {listed(written[wrong], 3)}. Give it only the cells' names and "
+            "their raw, whole counts of each barcode."
+        )
+    return np.asarray(numbers[codes].reshape(counts.shape))
+
+
+def _sequences(names: pd.Index) -> pd.Index:
+    found: pd.Index = names.astype(object).str.extract(_SEQUENCE, expand=False).astype(object)
+    return found
+
+
+def _places(cells: pd.Index, written: pd.Index) -> NDArray[np.intp]:
+    """Find cells by their names or, since pipelines add and drop prefixes and suffixes, by their sequences."""
+    if not written.isin(cells).any():
+        names, cells, written = written, _sequences(cells), _sequences(written).fillna("")
+        if len(set(names[written.isin(cells)])) > written[written.isin(cells)].nunique():
+            raise InputError("The barcode table has cells of several runs. Name its cells exactly as the counts do.")
+    if cells.has_duplicates:
+        raise InputError(
+            f"The barcode table cannot tell the cells called {listed(cells[cells.duplicated()], 2)} apart. "
+            "Read each run by itself, or give the cells the same unique names in both."
+        )
+    return cells.get_indexer(written)
