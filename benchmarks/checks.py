@@ -80,7 +80,7 @@ def click_through(explorer: Any, step: str, section: str, action: str) -> float:
         explorer.get_by_role("progressbar").wait_for(state="detached", timeout=900_000)
 
     explorer.get_by_role("tab", name=step).click()
-    button(explorer, section).click()
+    button(explorer.get_by_role("navigation"), section).click()
     button(explorer, action).wait_for()
     return timed(run)
 

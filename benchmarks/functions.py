@@ -14,10 +14,10 @@ import pandas as pd
 import iris_widgets as iw
 from benchmarks.inputs import planted_screens, repeated, show
 
-_LOG = "import scanpy as sc; sc.pp.normalize_total(adata, target_sum=1e4); sc.pp.log1p(adata);"
+LOG = "import scanpy as sc; sc.pp.normalize_total(adata, target_sum=1e4); sc.pp.log1p(adata);"
 # scanpy 1.11's default neighbour search fails with the current pynndescent; the exact one is faster here anyway.
-_GRAPH = (
-    f"{_LOG} sc.pp.highly_variable_genes(adata, n_top_genes=2000); sc.pp.pca(adata, 30);"
+GRAPH = (
+    f"{LOG} sc.pp.highly_variable_genes(adata, n_top_genes=2000); sc.pp.pca(adata, 30);"
     "sc.pp.neighbors(adata, transformer='sklearn');"
 )
 CALLS = {
@@ -25,15 +25,15 @@ CALLS = {
     "predict": ("iw.predict(adata, iw.load_model('model'))", None),
     "response_scores": (
         "iw.response_scores(adata)",
-        f"{_LOG} from iris_widgets.data.pathways import RESPONSE_GENES as sets;"
+        f"{LOG} from iris_widgets.data.pathways import RESPONSE_GENES as sets;"
         "[sc.tl.score_genes(adata, adata.var_names.intersection(genes), score_name=name)"
         " for name, genes in sets.items() if adata.var_names.isin(genes).any()]",
     ),
     "pseudotime": (
         "iw.pseudotime(adata, root=0)",
-        f"{_GRAPH} sc.tl.diffmap(adata); adata.uns['iroot'] = 0; sc.tl.dpt(adata)",
+        f"{GRAPH} sc.tl.diffmap(adata); adata.uns['iroot'] = 0; sc.tl.dpt(adata)",
     ),
-    "embed": ("iw.embed(adata)", f"{_GRAPH} sc.tl.umap(adata)"),
+    "embed": ("iw.embed(adata)", f"{GRAPH} sc.tl.umap(adata)"),
     "Explorer": ("iw.Explorer(adata, screens=adata)", None),
     "save": ("iw.save(adata, 'saved.h5ad')", "adata.write_h5ad('saved.h5ad')"),
 }

@@ -2,6 +2,7 @@
 
 import runpy
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,7 +33,8 @@ def thinned(adata: AnnData, share: float) -> AnnData:
 
 def repeated(adata: AnnData, cells: int) -> AnnData:
     """Make a larger data set by drawing cells with replacement, and thinning them so that they differ."""
-    larger = adata[np.random.default_rng(0).integers(adata.n_obs, size=cells)].copy()
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the names repeat
+        larger = adata[np.random.default_rng(0).integers(adata.n_obs, size=cells)].copy()
     larger.obs_names = [str(row) for row in range(cells)]
     return thinned(larger, 0.7)
 

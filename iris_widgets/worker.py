@@ -79,6 +79,8 @@ def _hashsolo(arrays: Arrays, _seed: int) -> Arrays:
     from anndata import AnnData
     from scanpy.external.pp import hashsolo
 
+    # It counts cells with Python's sum for every pair of barcodes, which would be most of its time.
+    vars(sys.modules[hashsolo.__module__])["sum"] = np.sum
     tags = AnnData(obs={str(at): column for at, column in enumerate(arrays[0].T)})
     hashsolo(tags, list(tags.obs), number_of_noise_barcodes=max(arrays[0].shape[1] - 2, 1))
     return [tags.obs["most_likely_hypothesis"].to_numpy(int)]

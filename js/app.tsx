@@ -52,11 +52,15 @@ export function App({ onlyStep }: { onlyStep: Step | null }) {
         <header class="iw-header">
           {onlyStep ? <h3>{title}</h3> : <Tabs step={step} onStep={setClickedStep} />}
           <span class="iw-spacer" />
-          {data.simulated && <Badge>Simulated data</Badge>}
+          {data.simulated && (
+            <Badge title="These cells are simulated">
+              Simulated<span class="iw-word"> data</span>
+            </Badge>
+          )}
           <span class="iw-muted iw-size">{plural(data.cells, "cell")}</span>
           <ScriptButton />
-          <Button icon="save" pressed={saving} onClick={() => setSaving(!saving)}>
-            Save
+          <Button icon="save" label="Save" pressed={saving} onClick={() => setSaving(!saving)}>
+            <span class="iw-word">Save</span>
           </Button>
         </header>
         {saving && <SaveDrawer onSaved={() => setSaving(false)} />}
@@ -147,8 +151,8 @@ function ScriptButton() {
   const shown = usePart("shell").script !== null;
   const act = useAct();
   return (
-    <Button icon="code" pressed={shown} onClick={() => act("show_script", { shown: !shown })}>
-      Python
+    <Button icon="code" label="Python" pressed={shown} onClick={() => act("show_script", { shown: !shown })}>
+      <span class="iw-word">Python</span>
     </Button>
   );
 }

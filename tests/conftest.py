@@ -100,3 +100,21 @@ def cardiac_lineage():
 @pytest.fixture
 def reloaded(tmp_path):
     return lambda adata: anndata.read_h5ad(iw.save(adata, tmp_path / "reloaded.h5ad", progress=False))
+
+
+@pytest.fixture(scope="session")
+def _traced_embryo(simulated_model, cardiac_lineage):
+    embryo = iw.datasets.simulated_embryo(4000, seed=2)
+    embryo.obs["embryo"] = [f"e{row % 3}" for row in range(4000)]
+    embryo.obs = embryo.obs.drop(columns=embryo.obs.filter(like="true_").columns)
+    iw.predict(embryo, simulated_model, progress=False)
+    gut = ["Epiblast", "Primitive streak", "Definitive endoderm", "Foregut"]
+    for name, lineage in {"gut": gut, "heart": cardiac_lineage}.items():
+        iw.pseudotime(embryo, "celltype", lineage, name=name, progress=False)
+    return embryo
+
+
+@pytest.fixture
+def traced(_traced_embryo):
+    """A simulated embryo in three samples, without its truth, but with calls and the lineages gut and heart."""
+    return _traced_embryo.copy()

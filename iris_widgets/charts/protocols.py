@@ -24,7 +24,7 @@ from iris_widgets.protocols.design import KINDS
 from iris_widgets.protocols.reagents import ADD, INHIBIT, TEST, WITHHOLD
 from iris_widgets.protocols.screen_files import MATCHED
 
-_WIDTH = 660
+_WIDTH = 760
 _FILL = {ADD: 0.6, TEST: 0.2, INHIBIT: 0, WITHHOLD: 0}
 _SIGNS = {ADD: "", TEST: "? ", INHIBIT: "⊣ ", WITHHOLD: ""}
 _MOST_PLATES, _MOST_BARCODES = 12, 400
@@ -84,12 +84,8 @@ def design(table: pd.DataFrame, colours: Colours = None) -> Figure:
             tooltip=tips("condition", "factor"),
         )
     )
-    kinds = table.groupby("kind", sort=False)["at"].agg(at="min", size="nunique").reset_index()
-    starts = chart_of(kinds.assign(label=kinds["size"].astype(str) + " " + kinds["kind"])).encode(across)
-    labels = starts.mark_text(align="left", y=-6, dx=2, angle=330, fontSize=11).encode(text="label:N")
-    return figure(
-        alt.layer(cells, starts.mark_rule(color=GREY), labels, width=min(_WIDTH, 30 * size), height=alt.Step(15))
-    )
+    starts = chart_of(table.drop_duplicates("kind")[1:][["at"]]).mark_rule(color=GREY, xOffset=-0.5).encode(across)
+    return figure(alt.layer(cells, starts, width=min(_WIDTH - 40, 30 * size), height=alt.Step(15)))
 
 
 def plates(table: pd.DataFrame) -> Figure:
@@ -152,7 +148,7 @@ def _on_axis(table: pd.DataFrame, number: str) -> tuple[pd.DataFrame, alt.X]:
     table["room"] = _WIDTH * (end - start) / (end.max() - start.min()) - 6
     ticks = sorted({*start, *end} if timed else {*table[number]})
     axis = alt.X("start:Q", title="Day" if timed else "Step").scale(domain=[start.min(), end.max()], nice=False)
-    return table, axis.axis(values=ticks, format="~g", grid=bool(timed))
+    return table, axis.axis(values=ticks, tickCount=len(ticks), format="~g", grid=bool(timed))
 
 
 def _lanes(table: pd.DataFrame, axis: alt.X, lane: str, colours: Colours, details: list[alt.Tooltip]) -> list[Any]:
@@ -162,7 +158,7 @@ def _lanes(table: pd.DataFrame, axis: alt.X, lane: str, colours: Colours, detail
         axis,
         alt.Fill("pathway:N", scale=colour, legend=None),
         alt.Stroke("pathway:N", scale=colour, legend=None),
-        alt.FillOpacity("action:N", legend=None).scale(domain=list(_FILL), range=list(_FILL.values())),
+        alt.FillOpacity("action:N", legend=None).scale(type="ordinal", domain=list(_FILL), range=list(_FILL.values())),
         strokeOpacity=alt.condition(alt.datum.action == INHIBIT, alt.value(1), alt.value(0)),
         x2="end:Q",
     )

@@ -1,13 +1,10 @@
 """The genes that tell two sets of cells apart."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.basis import basis_of
@@ -16,11 +13,10 @@ from iris_widgets.data.conventions import AUTO, SAMPLE, few_groups, named_or_lik
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.expression import own_genes
 from iris_widgets.data.selection import Chosen, read_cells
-from iris_widgets.data.storage import stacked
-from iris_widgets.data.transforms import group_sums, some_rows
+from iris_widgets.data.transforms import some_rows
 from iris_widgets.errors import InputError, listed
+from iris_widgets.histories.rank_sums import RankSums, rank_sums
 from iris_widgets.histories.statistics import LEAST_CELLS, agreement, corrected, mann_whitney
-from iris_widgets.metrics import Doubles
 from iris_widgets.model.calls import read_calls
 from iris_widgets.progress import Progress, reporting
 
@@ -78,30 +74,11 @@ def markers(
     with reporting(progress) as reporter:
         reporter.stage("Reading counts", len(rows))
         counts, names = own_genes(find_counts(adata, layer, rows=rows))
-        blocks, depths = zip(*counts.normalised(names, rows, reporter), strict=True)
-        filled = np.concatenate(depths) > 0
-        is_first = inside[rows]
-        _check_sizes(*(sizes := ((is_first & filled).sum(), (~is_first & filled).sum())))
         sample = np.zeros(len(rows), int) if sample_column is None else few_groups(adata, sample_column).codes[rows] + 1
-        values, part = stacked(list(blocks)), 2 * sample.astype(np.intp) + ~is_first
-        sums = group_sums(values, part, parts := 2 * (int(sample.max()) + 1)).reshape(-1, 2, len(names))
-
-        reporter.stage("Ranking genes")
-        wins, ties, found, found_in_others = _rank_sums(values, is_first, *sizes, reporter)
-        mean, mean_in_others = sums.sum(0) / np.array(sizes)[:, None]
-        pairs = float(sizes[0] * sizes[1])
-        table = pd.DataFrame({"name": names, "auc": wins / pairs})
-        table["log2_fold"] = np.log2((mean + _PSEUDOCOUNT) / (mean_in_others + _PSEUDOCOUNT))
-        table["share"], table["share_in_others"] = found / sizes[0], found_in_others / sizes[1]
-        table["p_value"] = np.minimum(2 * mann_whitney(np.maximum(wins, pairs - wins), *sizes, ties), 1)
-        table["fdr"] = corrected(table["p_value"].where(detected := found + found_in_others > 0))
-        if sample_column is not None:
-            own = np.bincount(part[filled], minlength=parts).reshape(-1, 2, 1)[1:]
-            means = sums[1:] / np.where(own >= LEAST_CELLS, own, np.nan)
-            table = table.assign(**agreement(means[:, 0] - means[:, 1], table["auc"] - 0.5))
-        table = table.iloc[np.flatnonzero(detected)].sort_values(
-            "auc", ascending=False, kind="stable", ignore_index=True
-        )
+        blocks = (block for block, _ in counts.normalised(names, rows, reporter))
+        ranked = rank_sums(blocks, inside[rows], sample, reporter)
+        _check_sizes(*(sizes := ranked.cells.sum(0)))
+        table = _table(names, ranked, sample_column is not None)
 
         arguments = {"cells": first.rules, "other": second.rules, "pathway": pathway, "layer": layer}
         arguments |= {"prediction": prediction if pathway else None, "sample_key": sample_key}
@@ -137,23 +114,15 @@ def _check_sizes(first: int, second: int) -> None:
         )
 
 
-def _rank_sums(values: csr_array, is_first: NDArray[np.bool_], first: int, second: int, progress: Progress) -> Doubles:
-    """Return each gene's Mann-Whitney U, its ties, and the cells that have it on either side.
-
-    Only what is not zero is sorted. Positive floats sort as their bits do, which leaves a bit for the cell's side.
-    """
-    bits = values.data.view(np.uint32) << 1 | np.repeat(is_first, np.diff(values.indptr))
-    columns = csc_array(csr_array((bits, values.indices, values.indptr), shape=values.shape))
-    results = np.zeros((columns.shape[1], 4))
-    for result, (start, end) in zip(results, pairwise(columns.indptr.tolist()), strict=True):
-        if start < end:
-            own = np.sort(columns.data[start:end])
-            level, ours = own >> 1, own & 1
-            starts = np.append(0, np.flatnonzero(level[1:] != level[:-1]) + 1)
-            runs, hits = np.diff(starts, append=len(own)).astype(float), np.add.reduceat(ours, starts).astype(float)
-            result[:] = hits @ (starts + runs / 2), runs @ (runs * runs - 1), hits.sum(), len(own)
-            progress.advance(0)
-    ranks, ties, found, both = results.T
-    zeros, others_without = first + second - both, second - (both - found)
-    wins = ranks - found**2 / 2 + others_without * (found + (first - found) / 2)
-    return np.array([wins, ties + zeros**3 - zeros, found, both - found])
+def _table(names: list[str], ranked: RankSums, by_sample: bool) -> pd.DataFrame:
+    sizes, detected = ranked.cells.sum(0)[:, None], ranked.found.sum(0) > 0
+    means, pairs = ranked.sums.sum(0) / sizes + _PSEUDOCOUNT, float(sizes.prod())
+    table = pd.DataFrame({"name": names, "auc": ranked.wins / pairs, "log2_fold": np.log2(means[0] / means[1])})
+    table["share"], table["share_in_others"] = ranked.found / sizes
+    extreme = np.maximum(ranked.wins, pairs - ranked.wins)
+    table["p_value"] = np.minimum(2 * mann_whitney(extreme, sizes[0], sizes[1], ranked.ties), 1)
+    table["fdr"] = corrected(table["p_value"].where(detected))
+    if by_sample:  # the first is that of cells without a sample
+        own = (ranked.sums / np.where(ranked.cells >= LEAST_CELLS, ranked.cells, np.nan)[..., None])[1:]
+        table = table.assign(**agreement(own[:, 0] - own[:, 1], table["log2_fold"]))
+    return table.iloc[np.flatnonzero(detected)].sort_values("auc", ascending=False, kind="stable", ignore_index=True)

@@ -1,4 +1,7 @@
-"""The tests behind histories, from counts and ranks, so that many can share one sort. Each agrees with SciPy's."""
+"""The tests behind histories, from counts and ranks, so that many can share one sort.
+
+Each agrees with that of `scipy.stats`, which takes longer to import than a whole history does to compute.
+"""
 
 from typing import Any
 
@@ -15,10 +18,10 @@ LEAST_CELLS = 10
 
 def corrected(p_values: ArrayLike) -> Doubles:
     """Return Benjamini and Hochberg's false discovery rates, leaving missing values out."""
-    from scipy.stats import false_discovery_control
-
     rates = np.array(p_values, float)
-    rates[~np.isnan(rates)] = false_discovery_control(rates[~np.isnan(rates)])
+    worst_first = np.argsort(-rates)[: np.count_nonzero(~np.isnan(rates))]
+    scaled = rates[worst_first] * len(worst_first) / np.arange(len(worst_first), 0, -1)
+    rates[worst_first] = np.minimum.accumulate(scaled)
     return rates
 
 

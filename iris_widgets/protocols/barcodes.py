@@ -78,7 +78,7 @@ def demultiplexed(counts: NDArray[np.floating], barcodes: Sequence[str], progres
     progress.stage(f"Demultiplexing {len(barcodes)} barcodes")
     calls, counted = np.full(len(counts), NEGATIVE, object), np.flatnonzero(counts.any(axis=1))
     # hashsolo divides by the variance of each barcode's background, which is 0 in a very clean run.
-    noisy = counts[counted].astype(int) + np.random.default_rng(0).integers(2, size=(len(counted), len(barcodes)))
+    noisy = counts[counted].astype(int) + np.random.default_rng(0).poisson(1, size=(len(counted), len(barcodes)))
     (kind,) = run_apart("hashsolo", [noisy], 0, progress)
     calls[counted] = np.where(kind == 1, np.array(barcodes, object)[noisy.argmax(1)], np.where(kind, DOUBLET, NEGATIVE))
     return calls

@@ -87,7 +87,7 @@ def compare_protocols(
         for table in (ours, theirs.assign(pathway=shared))
     ]
     days = [table.groupby("step")[["day", "end_day"]].first().to_numpy(float) for table in (ours, theirs)]
-    periods = _by_days(*days) if align == "days" else _by_signals(actions, days[1])
+    periods = _by_days(*days) if align == "days" else _by_signals(actions, days)
     rows = [
         (
             number,
@@ -134,12 +134,12 @@ def _by_days(ours: Any, theirs: Any) -> list[Period]:
     return periods
 
 
-def _by_signals(actions: list[pd.DataFrame], days: Any) -> list[Period]:
+def _by_signals(actions: list[pd.DataFrame], days: list[Any]) -> list[Period]:
     """Warp one sequence of steps onto the other, with open ends. Ties go to steps at like places."""
     ours, theirs = (table.map(_SIGNAL.__getitem__).to_numpy(float) for table in actions)
-    places = [(np.arange(len(steps)) + 0.5) / len(steps) for steps in (ours, theirs)]
-    if not np.isnan(days).any():
-        places[1] = (days.mean(1) - days.min()) / np.ptp(days)
+    timed = not np.isnan(days[1]).any()
+    spans = days if timed else [np.arange(len(own))[:, None] + [0, 1] for own in days]
+    places = [(own.mean(1) - own.min()) / np.ptp(own) for own in spans]
     cost = np.square(ours[:, None] - theirs).sum(2) + 0.01 * np.abs(places[0][:, None] - places[1])
     best: dict[tuple[int, int], tuple[float, list[tuple[int, int]]]] = {}
     for a, b in np.ndindex(cost.shape):
@@ -151,8 +151,8 @@ def _by_signals(actions: list[pd.DataFrame], days: Any) -> list[Period]:
     periods = []
     for b, pairs in groupby(path, lambda pair: pair[1]):  # steps that meet one published step share its days
         own = [a for a, _ in pairs]
-        spans = pairwise(np.linspace(days[b][0], days[b][1], len(own) + 1).round(2))
-        periods += [(a, b, start, end) for a, (start, end) in zip(own, spans, strict=True)]
+        shares = pairwise(np.linspace(days[1][b, 0], days[1][b, 1], len(own) + 1).round(2))
+        periods += [(a, b, start, end) for a, (start, end) in zip(own, shares, strict=True)]
     return periods
 
 
@@ -169,7 +169,7 @@ def _changes(periods: list[dict[Any, Any]]) -> Iterator[str]:
         last, name = (rest or [first])[-1], first["pathway"]
         start, end = f"day {first['day']:g}", f"day {last['end_day']:g}"
         if np.isnan(first["day"]):
-            start, end = f"step {first['published_step']}", f"the end of step {last['published_step']}"
+            start, end = f"the start of step {first['published_step']}", f"the end of step {last['published_step']}"
         leads, follows = last["period"] + 1 in both_add, first["period"] - 1 in both_add
         if change in (ADD, "drop") and leads != follows:
             sooner = leads == (change == ADD)

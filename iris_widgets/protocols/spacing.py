@@ -1,5 +1,6 @@
 """Find conditions that all differ from one another in several places: the words of a binary code."""
 
+from collections.abc import Iterator
 from math import comb
 
 import numpy as np
@@ -14,7 +15,7 @@ _LARGEST = {
 }
 """The proven sizes of the largest codes, by distance and length, where Plotkin's bound does not give them."""
 
-_POOL, _MOST_LINEAR_BITS = 4096, 24
+_POOL, _POOLS, _MOST_LINEAR_BITS = 4096, 25, 24
 _GREEDY_TRIES, _LINEAR_TRIES = 3, 30
 
 
@@ -45,12 +46,13 @@ def spread_words(wanted: int, distance: int, taken: Words, rng: np.random.Genera
     def free(words: Words) -> Words:
         return words[[word.tobytes() not in used for word in words]]
 
-    size = max(_POOL, 4 * wanted)
-    pools = (
-        rng.permutation(all_words(bits)) if 2**bits <= size else rng.random((size, bits)) < 0.5
-        for _ in range(_GREEDY_TRIES)
-    )
-    found = [_greedy(free(pool), wanted, distance) for pool in pools]
+    def pools() -> Iterator[Words]:
+        if 2**bits <= _POOL:
+            yield free(rng.permutation(all_words(bits)))
+        else:
+            yield from (free(rng.random((_POOL, bits)) < 0.5) for _ in range(_POOLS))
+
+    found = [_greedy(pools(), wanted, distance, bits) for _ in range(_GREEDY_TRIES)]
     if max(map(len, found)) < wanted and bits <= _MOST_LINEAR_BITS:
         basis = _lexicode_basis(bits, distance)
         for _ in range(_LINEAR_TRIES):
@@ -60,12 +62,14 @@ def spread_words(wanted: int, distance: int, taken: Words, rng: np.random.Genera
     return max(found, key=lambda words: (len(words), -_entanglement(words)))
 
 
-def _greedy(pool: Words, wanted: int, distance: int) -> Words:
-    chosen: list[Words] = []
-    while len(pool) and len(chosen) < wanted:
-        chosen.append(pool[0])
-        pool = pool[np.count_nonzero(pool != pool[0], axis=1) >= distance]
-    return np.array(chosen, bool).reshape(-1, pool.shape[1])
+def _greedy(pools: Iterator[Words], wanted: int, distance: int, bits: int) -> Words:
+    chosen, most_alike = np.zeros((0, bits), np.float32), bits - 2 * distance  # as signs, whose products measure that
+    while len(chosen) < wanted and (pool := next(pools, None)) is not None:
+        signs = np.where(pool, np.float32(1), np.float32(-1))
+        signs = signs[(signs @ chosen.T <= most_alike).all(1)]
+        while len(signs) and len(chosen) < wanted:
+            chosen, signs = np.vstack([chosen, signs[0]]), signs[signs @ signs[0] <= most_alike]
+    return chosen > 0
 
 
 def _lexicode_basis(bits: int, distance: int) -> Words:

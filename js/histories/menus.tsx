@@ -92,11 +92,13 @@ interface SignProps {
   label: string;
   pathway: string;
   on: boolean | undefined;
+  /** It is only picked or not, so it has no sign. */
+  unsigned?: boolean;
   onClick: () => void;
 }
 
 /** A pathway that is on, off or neither. */
-export function Sign({ label, pathway, on, onClick }: SignProps) {
+export function Sign({ label, pathway, on, unsigned, onClick }: SignProps) {
   const { colours } = usePart("shell");
   return (
     <button
@@ -108,7 +110,7 @@ export function Sign({ label, pathway, on, onClick }: SignProps) {
       onClick={onClick}
     >
       {pathway}
-      <b>{on === undefined ? "?" : on ? "+" : "−"}</b>
+      <b>{unsigned ? "" : on === undefined ? "?" : on ? "+" : "−"}</b>
     </button>
   );
 }

@@ -123,7 +123,7 @@ function Controls({ form, change }: FormProps) {
     <div class="iw-signs">
       <div class="iw-row">
         <span class="iw-muted iw-lead">Every combination of</span>
-        <Media form={form} title="Vary" on={form.varied} onChange={(varied) => change({ varied })} />
+        <Media form={form} title="Vary" unsigned on={form.varied} onChange={(varied) => change({ varied })} />
       </div>
       {controls.map((control, at) => (
         <div class="iw-row" key={at}>
@@ -155,8 +155,14 @@ function Controls({ form, change }: FormProps) {
   );
 }
 
-function Media(props: { form: DesignForm; title: string; on: string[][]; onChange: (on: string[][]) => void }) {
-  const { form, title, onChange } = props;
+function Media(props: {
+  form: DesignForm;
+  title: string;
+  unsigned?: boolean;
+  on: string[][];
+  onChange: (on: string[][]) => void;
+}) {
+  const { form, title, unsigned, onChange } = props;
   const on = Array.from({ length: form.steps }, (_, step) => props.on[step] ?? []);
   const flipped = (names: string[], name: string) =>
     names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
@@ -170,6 +176,7 @@ function Media(props: { form: DesignForm; title: string; on: string[][]; onChang
               key={name}
               label={`${title} ${name} in step ${step + 1}`}
               pathway={name}
+              unsigned={unsigned}
               on={names.includes(name)}
               onClick={() => onChange(on.map((own, at) => (at === step ? flipped(own, name) : own)))}
             />

@@ -169,6 +169,10 @@ def view(explorer, name):
     return explorer.get_by_role("region", name=name, exact=True)
 
 
+def figure(explorer, title):
+    return explorer.get_by_role("img", name=title, exact=True)
+
+
 def picture(explorer):
     """Return what the three views show, once it has stopped changing."""
     read = """root => [root.querySelector("canvas")?.toDataURL(),

@@ -6,11 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import button, view
-
-
-def figure(explorer, title):
-    return explorer.get_by_role("img", name=title, exact=True)
+from tests.browser.lab import button, figure, view
 
 
 def test_validate_goes_from_a_cancelled_test_to_the_best_architecture_and_its_audit(open_notebook):

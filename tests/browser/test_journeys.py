@@ -106,7 +106,7 @@ app""",
         REOPEN.format("simulated"),
     )
     explorer = notebook.explorer()
-    expect(explorer.get_by_text("Simulated data")).to_be_visible()
+    expect(explorer.get_by_title("These cells are simulated")).to_be_visible()
     train_and_predict(notebook)
 
     button(explorer, "Order the cells").click()

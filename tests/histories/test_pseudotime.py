@@ -102,3 +102,18 @@ def test_bins_agree_with_scipy_and_leave_missing_values_out():
     reference = binned_statistic(values, values, bins=35)
     assert_array_equal(edges, reference.bin_edges)
     assert_array_equal(bins, [*(reference.binnumber - 1), -1])
+
+
+def test_pseudospace_follows_the_component_that_orders_the_groups(embryo):
+    rng = np.random.default_rng(0)
+    embryo.obsm["sheet"] = rng.random((embryo.n_obs, 2)) * [2.5, 1]
+    embryo.obs["band"] = (3 * embryo.obsm["sheet"][:, 1]).astype(int)
+    order = iw.pseudotime(embryo, "band", [2, 1, 0], use_rep="sheet", axis="pseudospace")
+    assert order.loc[order["orders"], "axis"].unique().tolist()[:2] == ["pseudospace", "DC3"]
+    assert agreement(embryo.obs["iris_pseudotime"], embryo.obsm["sheet"][:, 1]) < -0.9
+
+
+def test_groups_that_no_component_orders_are_said(embryo):
+    embryo.obs["coin"] = np.random.default_rng(0).integers(2, size=embryo.n_obs)
+    with pytest.warns(iw.IrisWarning, match="No diffusion component orders the groups"):
+        assert not iw.pseudotime(embryo, "coin", [0, 1])["orders"].any()

@@ -8,6 +8,7 @@ from iris_widgets.charts import palette
 from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.embeddings import coordinates, embedding_keys
+from iris_widgets.data.expression import own_genes
 from iris_widgets.histories import embedding as layouts
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
@@ -111,7 +112,7 @@ def _points(session: Session, key: str | None) -> State:
 
 @memoised
 def _colouring(
-    session: Session, colour: str, result: catalogue.Result | None, layer: str | None, _version: int
+    session: Session, colour: str, result: catalogue.Result | None, _layer: str | None, _version: int
 ) -> State:
     adata, (kind, _, name) = session.adata, colour.partition(":")
     if result and (colour == _COMBINATION or name == result.code):
@@ -119,7 +120,7 @@ def _colouring(
         return {"kind": "groups", "title": title, **combinations_of(session, result)}
     counts = catalogue.own_counts(session)
     if kind == "gene" and not isinstance(counts, str):
-        values = counts.log_normalised_sums([_gene_names(session, layer)[name]], np.ones((1, 1), np.float32))[:, 0]
+        values = own_genes(counts)[0].log_normalised_sums([name], np.ones((1, 1), np.float32))[:, 0]
         return _ramp(f"{name}, log(1 + counts per 10,000)", values, palette.VIRIDIS) | {"muteZero": True}
     for owner in catalogue.results(session):
         for pathway, column in owner.columns:

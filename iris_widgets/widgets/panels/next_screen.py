@@ -43,7 +43,8 @@ def _design(session: Session, record: store.Record) -> State:
         patterns = own["on"].to_numpy().reshape(len(conditions), -1)
         conditions[f"step_{step}"] = [signals_label(dict(zip(asked["pathways"], on, strict=True))) for on in patterns]
     found = int((conditions["kind"] == "random").sum())
-    text = f"{len(conditions):,} conditions"
+    kinds = ", ".join(f"{size:,} {kind!s}" for kind, size in conditions.groupby("kind", sort=False).size().items())
+    text = f"{len(conditions):,} conditions, from left to right: {kinds}"
     text += (
         f"; {found} of the {asked['random']} random ones were found at distance {asked['min_distance']}."
         if asked["random"]
@@ -56,7 +57,13 @@ def _design(session: Session, record: store.Record) -> State:
     ]
     if (laid := store.read(session.adata, keys.PLATES_RECORD)) and not laid.stale:
         wells = laid.tables["wells"]
-        blocks.append(chart_block("Plates", f"{len(wells):,} wells on {wells['plate'].max()}.", charts.plates(wells)))
+        blocks.append(
+            chart_block(
+                "Plates",
+                f"{len(wells):,} wells. A number is that of the condition, and C is a control.",
+                charts.plates(wells),
+            )
+        )
     return report(*blocks, messages=[("warning" if found < asked["random"] else "success", text)])
 
 
@@ -109,6 +116,7 @@ def read_screen(session: Session, form: State, replace: bool = False) -> None:
         name = form["name"].strip() or None
         session.choose(read_to=None)
         screen = screen_files.read_screen(counts, barcodes, conditions, name=name, into=session.adata, progress=job)
+        job.warnings.clear()  # the report has them
         session.choose(read_to=str(save(screen, target, progress=job)))
 
     session.start("readback", work, ("scanpy",) if counts.suffix == ".h5" else ())
