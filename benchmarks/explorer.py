@@ -19,7 +19,7 @@ from tests.browser.lab import button, running_lab
 
 _OPEN = """import anndata, iris_widgets as iw
 adata, screens = anndata.read_h5ad("cells.h5ad"), iw.datasets.simulated_screens()"""
-_WATCH = """([selector, text]) => {
+WATCH = """([selector, text]) => {
   let start = performance.now();
   for (const name of ["pointerup", "change"]) addEventListener(name, () => { start = performance.now() }, true);
   window.elapsed = new Promise((resolve) => {
@@ -50,7 +50,7 @@ def measure(notebook: Any) -> dict[str, float]:
 
     def until(selector: str, text: str, action: Callable[[], object]) -> float:
         page.wait_for_timeout(1500)
-        page.evaluate(_WATCH, [selector, text])
+        page.evaluate(WATCH, [selector, text])
         action()
         return float(page.evaluate("window.elapsed"))
 

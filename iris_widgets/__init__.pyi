@@ -2,6 +2,12 @@ from . import charts, datasets
 from .data.saving import save
 from .data.selection import select
 from .errors import InputError, IrisWarning
+from .external.criticality import criticality
+from .external.database import signal_database
+from .external.recovery import sender_recovery
+from .external.signals import Signals, adjust_signals, external_signals
+from .external.summaries import signal_pairs, signal_processes, transition_network
+from .external.targets import signal_targets
 from .histories.clusters import leiden, name_clusters
 from .histories.embedding import embed
 from .histories.history import History, history
@@ -49,14 +55,17 @@ __all__ = [
     "InputError",
     "IrisWarning",
     "Model",
+    "Signals",
     "Sweep",
     "ablation",
+    "adjust_signals",
     "audit_genes",
     "carry_over",
     "charts",
     "code_usage",
     "compare_protocols",
     "condition_diversity",
+    "criticality",
     "datasets",
     "design_screen",
     "edit_protocol",
@@ -66,6 +75,7 @@ __all__ = [
     "evaluate_model",
     "export_plate_map",
     "export_protocol",
+    "external_signals",
     "history",
     "leiden",
     "load_model",
@@ -84,8 +94,14 @@ __all__ = [
     "saliency",
     "save",
     "select",
+    "sender_recovery",
+    "signal_database",
+    "signal_pairs",
+    "signal_processes",
+    "signal_targets",
     "stored_protocol",
     "sweep",
     "train",
     "train_many",
+    "transition_network",
 ]

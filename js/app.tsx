@@ -8,6 +8,7 @@ import { Explore } from "./steps/explore";
 import { History, Protocol } from "./steps/histories";
 import { Predict } from "./steps/predict";
 import { Screens } from "./steps/screens";
+import { Signals } from "./steps/signals";
 import { Train } from "./steps/train";
 import { Badge, Button, Message, PathForm } from "./ui/controls";
 import { Icon } from "./ui/icon";
@@ -23,6 +24,7 @@ const STEPS = {
   explain: { title: "Explain", Body: Explain },
   history: { title: "History", Body: History },
   protocol: { title: "Protocol", Body: Protocol },
+  signals: { title: "Signals", Body: Signals },
 };
 
 const JOBS: Partial<Record<Step, JobName[]>> = {
@@ -32,6 +34,7 @@ const JOBS: Partial<Record<Step, JobName[]>> = {
   explain: ["saliency", "ablation", "enrichment"],
   history: ["trends", "clusters", "usage", "groups", "receptors", "markers"],
   protocol: ["design", "readback"],
+  signals: ["ligands", "summary", "critical", "recovery"],
 };
 
 /** These come one after another. The deeper analyses after them come in any order. */

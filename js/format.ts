@@ -15,3 +15,5 @@ export function percent(share: number): string {
 
 export const duration = (seconds: number): string =>
   seconds < 90 ? `${Math.max(1, Math.round(seconds))} s` : `${Math.round(seconds / 60)} min`;
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

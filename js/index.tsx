@@ -8,6 +8,7 @@ import "./styles/steps.css";
 import "./styles/views.css";
 import "./styles/checks.css";
 import "./styles/histories.css";
+import "./styles/signals.css";
 
 export default {
   render({ model, el }: RenderProps) {

@@ -1,8 +1,10 @@
 /** The parts of the state that Python sends. Each is written by the function of its name in widgets/panels. */
 import type { CheckParts, ExplainSection, ValidateSection } from "./checks/state";
 import type { HistoryParts, HistorySection, ProtocolSection } from "./histories/state";
+import type { SignalParts, SignalSection } from "./signals/state";
 
-export type Step = "screens" | "train" | "predict" | "explore" | "validate" | "explain" | "history" | "protocol";
+export type Step =
+  "screens" | "train" | "predict" | "explore" | "validate" | "explain" | "history" | "protocol" | "signals";
 
 /** A description of some cells that `iris_widgets.select` understands. */
 export interface Rule {
@@ -53,7 +55,9 @@ export type JobName =
   | ValidateSection
   | ExplainSection
   | HistorySection
-  | ProtocolSection;
+  | ProtocolSection
+  | SignalSection
+  | "summary";
 
 /** Stimulated, control or unlabelled. */
 export type Meaning = 1 | 0 | -1;
@@ -197,7 +201,7 @@ export interface Ordering {
   stale: boolean;
 }
 
-export interface Parts extends CheckParts, HistoryParts {
+export interface Parts extends CheckParts, HistoryParts, SignalParts {
   shell: {
     step: Step;
     done: Partial<Record<Step, boolean>>;

@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).resolve().parent.parent / "iris_widgets"
 def open_wheel(name: str, version: str) -> ZipFile:
     """Download one wheel with pip, without installing or running anything from it."""
     folder = Path(tempfile.gettempdir()) / "iris_widgets_wheels" / f"{name}-{version}"
-    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", str(folder)]
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--dest", str(folder)]
     subprocess.run([sys.executable, "-m", "pip", "download", *options, f"{name}=={version}"], check=True)
     return ZipFile(next(folder.glob("*.whl")))
 

@@ -276,8 +276,36 @@ def protocols(notebook: Any) -> None:
     shoot(notebook, "49-read-back")
 
 
+def signals(notebook: Any) -> None:
+    explorer = notebook.explorer()
+    explorer.get_by_role("tab", name="Signals").click()
+    explorer.get_by_label("Targets from").select_option("pathway")
+    shoot(notebook, "50-signals")
+    run(explorer, "Ligands", "Find ligands")
+    explorer.locator(".iw-figure").get_by_text("IFNB1").click()
+    shoot(notebook, "51-network")
+    button(explorer, "Ranking").click()
+    shoot(notebook, "52-ranking")
+    explorer.get_by_label("Method").select_option("exfinder")
+    button(explorer, "Network").click()
+    run(explorer, "Ligands", "Find ligands")
+    for slider in ("Receptors above", "Factors above"):
+        explorer.get_by_label(slider).fill("40")
+    explorer.get_by_text("Restrict the layers").click()
+    shoot(notebook, "53-dense")
+    explorer.get_by_text("Restrict the layers").click()
+    for number, view in enumerate(("Expression", "Flows", "Pathways"), start=54):
+        button(explorer, view).click()
+        shoot(notebook, f"{number}-{view}")
+    steps = [("Pairs", "Cluster the pairs"), ("Processes", "Find GO processes"), ("Recovery", "Remove each group")]
+    for number, (section, action) in enumerate([*steps, ("Criticality", "Find criticality")], start=57):
+        run(explorer, section, action)
+        shoot(notebook, f"{number}-{section}")
+
+
 def main() -> None:
     walks = {embryo: EMBRYO, blood: BLOOD, atlas: ATLAS, checks: CHECKS, interferon: INTERFERON, history: HISTORY}
+    walks[signals] = INTERFERON
     for theme in ("Light", "Dark"):
         with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
             for walk in [walk for walk in walks if walk.__name__ in sys.argv or len(sys.argv) == 1]:

@@ -7,6 +7,7 @@ from typing import Any
 from anndata import AnnData
 
 from iris_widgets.data.columns import cells_digest, column_names, groups_of, is_number, numbers_of
+from iris_widgets.data.store import Record
 
 
 def basis_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool = True) -> dict[str, Any]:
@@ -24,6 +25,12 @@ def changed_since(adata: AnnData, basis: Mapping[str, Any]) -> str | None:
     changed = [f"the {part}" for part in ("cells", "genes") if now[part] != basis[part]]
     changed += [f"obs[{name!r}]" for name, digest in basis["columns"].items() if now["columns"][name] != digest]
     return next(iter(changed), None)
+
+
+def out_of_date(adata: AnnData | None, record: Record) -> list[str]:
+    """Say so if a record no longer fits the AnnData that it was computed from, where that is at hand."""
+    changed = changed_since(adata, record.params["basis"]) if adata is not None and "basis" in record.params else None
+    return [f"is out of date: {changed or 'what it rests on'} changed. Run it again."] * bool(changed or record.stale)
 
 
 def _of_column(adata: AnnData, name: str) -> int | None:

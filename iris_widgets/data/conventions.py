@@ -16,7 +16,7 @@ from iris_widgets.errors import InputError
 AUTO = "auto"
 MOST_GROUPS = 500
 CELL_TYPE = (r"^cell.?types?$", r"cell.?type", f"^{keys.CLUSTER}$", r"annotation|cluster|leiden|louvain")
-STAGE = (r"stage", r"time|day|hpf|^age$")
+STAGE = (r"stage", r"^(?!.*(pseudo|latent)).*time|day|hpf|^age$")
 SAMPLE = tuple(
     rf"^({names})([\W_]?(id|name))?$" for names in ("embryo|donor|replicate|individual", "sample|orig.ident", "batch")
 )

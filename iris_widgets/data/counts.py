@@ -16,6 +16,7 @@ from iris_widgets.data.genes import Genes, identify_genes
 from iris_widgets.data.scale import is_whole, scale_problem, sign_problem
 from iris_widgets.data.screens import screen_of_cell
 from iris_widgets.data.storage import Rows, by_row, is_lazy, read_rows, row_blocks, stacked
+from iris_widgets.data.transforms import group_sums
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Progress
 
@@ -99,6 +100,15 @@ class Counts:
             for values, depth in self.log_normalised(genes, rows, progress)
         ]
         return np.concatenate(parts, dtype=np.float32)
+
+    def group_means(
+        self, genes: Sequence[str], rows: Rows, groups: pd.Categorical, progress: Progress
+    ) -> NDArray[np.float64]:
+        """Return the mean log1p(counts per 10,000) of some genes in each of the `groups` of some rows."""
+        sums, start = np.zeros((len(groups.categories), len(genes))), 0
+        for values, _ in self.log_normalised(genes, rows, progress):
+            sums += group_sums(values, groups.codes[start : (start := start + values.shape[0])], len(sums))
+        return sums / np.maximum(np.bincount(groups.codes, minlength=len(sums)), 1)[:, None]
 
     def log_normalised(
         self, genes: Sequence[str], rows: Rows | None, progress: Progress

@@ -23,16 +23,21 @@ def own_genes(counts: Counts) -> tuple[Counts, list[str]]:
     return renamed, [name for name in dict.fromkeys(names) if name]
 
 
-def expression_of(
-    adata: AnnData, typed: Sequence[str], rows: Rows, layer: str | None, progress: Progress
-) -> tuple[list[str], NDArray[np.float32]]:
-    """Find genes in any spelling or species, and return their own names and log1p(counts per 10,000)."""
-    counts = find_counts(adata, layer, rows=rows)
-    (renamed, names), identity = own_genes(counts), counts.genes.lookup(typed)
-    by_case = {name.upper(): name for name in names}
+def own_names(counts: Counts, typed: Sequence[str]) -> list[str]:
+    """Find genes in any spelling or species, and return the data's names for them."""
+    by_case, identity = {name.upper(): name for name in own_genes(counts)[1]}, counts.genes.lookup(typed)
     by_identity = {gene: name for name, gene in counts.genes.display_names().items()}
     found = {name: by_case.get(name.upper()) or by_identity.get(identity[name], "") for name in typed}
     if absent := [name for name, own in found.items() if not own]:
         raise InputError(f"These cells do not measure {listed(absent)}. Check the spelling, or leave them out.")
-    wanted = list(dict.fromkeys(found.values()))
-    return wanted, np.vstack([block.toarray() for block, _ in renamed.log_normalised(wanted, rows, progress)])
+    return list(dict.fromkeys(found.values()))
+
+
+def expression_of(
+    adata: AnnData, typed: Sequence[str], rows: Rows, layer: str | None, progress: Progress
+) -> tuple[list[str], NDArray[np.float32]]:
+    """Return the data's names for some genes, and their log1p(counts per 10,000)."""
+    names = own_names(counts := find_counts(adata, layer, rows=rows), typed)
+    return names, np.vstack(
+        [block.toarray() for block, _ in own_genes(counts)[0].log_normalised(names, rows, progress)]
+    )

@@ -35,6 +35,11 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def path_text(source: object) -> str | None:
+    """Write down an argument that is a path, in full. An object in memory has none."""
+    return str(Path(source).expanduser().resolve()) if isinstance(source, str | os.PathLike) else None
+
+
 def writable_path(path: StrPath, example: str) -> Path:
     """Return the absolute path of a file to write."""
     target = Path(path).expanduser().resolve()

@@ -1,6 +1,7 @@
 """Read the cells of a spreadsheet as text, however it was saved."""
 
 import csv
+import gzip
 import io
 import re
 import unicodedata
@@ -78,9 +79,14 @@ def existing_file(path: StrPath) -> Path:
 
 
 def read_text(file: Path) -> str:
-    """Read a text file."""
+    """Read a text file, which may be gzipped."""
     try:
-        return file.read_text(encoding="utf-8-sig")
+        with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8-sig") as opened:
+            if len(text := opened.read(MOST_BYTES + 1)) > MOST_BYTES:
+                raise InputError(f"{file.name} unpacks to more than {MOST_BYTES // 2**20} MB. Choose another file.")
+            return str(text)
+    except (gzip.BadGzipFile, EOFError) as error:
+        raise InputError(f"{file.name} is not a whole gzip file. Get it again.") from error
     except UnicodeDecodeError as error:
         raise InputError(f'{file.name} is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.') from error
 
@@ -96,16 +102,19 @@ def read_sheets(file: Path) -> list[Sheet]:
         except csv.Error as error:
             raise InputError(f"{file.name} is not a table ({error}). Look for a quote that is not closed.") from error
 
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     try:
         with CalamineWorkbook.from_path(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-            cells = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
+            cells = {sheet.name: sheet.to_python(skip_empty_area=False, preserve_errors=True) for sheet in sheets}
     except CalamineError as error:
         raise InputError(f"{file.name} is not a readable workbook ({error}). Save it again as xlsx.") from error
-    tables = {name: rows for name, values in cells.items() if (rows := _tidied(values))}
+    shown = {
+        name: ([c.value if isinstance(c, CellError) else c for c in row] for row in own) for name, own in cells.items()
+    }
+    tables = {name: rows for name, values in shown.items() if (rows := _tidied(values))}
     if len(tables) == 1:
         return [Sheet(file.stem, file.name, *tables.values())]
     return [Sheet(name, f"sheet {name!r} of {file.name}", rows) for name, rows in tables.items()]

@@ -13,8 +13,7 @@ class GeneTable:
     """One species' names. Each look-up maps an upper-case name to the current symbol."""
 
     def __init__(self, species: str) -> None:
-        with (files(__package__) / "reference" / f"{species}.tsv.gz").open("rb") as file:
-            self._table = pd.read_csv(file, sep="\t", compression="gzip", dtype=object, na_filter=False)
+        self._table = bundled(species)
         self._symbols: list[str] = self._table["symbol"].tolist()
         self.current = {symbol.upper(): symbol for symbol in self._symbols}
 
@@ -46,6 +45,12 @@ class GeneTable:
                 if owner.setdefault(name, symbol) != symbol:
                     owner[name] = ""
         return owner
+
+
+def bundled(name: str) -> pd.DataFrame:
+    """Read a reference table, as text."""
+    with (files(__package__) / "reference" / f"{name}.tsv.gz").open("rb") as file:
+        return pd.read_csv(file, sep="\t", compression="gzip", dtype=object, na_filter=False)
 
 
 @cache

@@ -12,8 +12,7 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_text, groups_of
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.expression import own_genes
-from iris_widgets.data.storage import stacked
-from iris_widgets.data.transforms import group_sums, some_rows
+from iris_widgets.data.transforms import some_rows
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.histories.components import place
 from iris_widgets.histories.diffusion import affinities
@@ -113,9 +112,8 @@ def _markers(adata: AnnData, clusters: pd.Categorical, layer: str | None, progre
         np.concatenate([some_rows(np.flatnonzero(clusters.codes == at), _MARKED_CELLS, rng) for at in range(size)])
     )
     progress.stage("Finding markers", len(rows))
-    (counts, names), number = own_genes(find_counts(adata, layer, rows=rows)), clusters.codes[rows]
-    values = stacked([block for block, _ in counts.log_normalised(names, rows, progress)])
-    means = group_sums(values, number, size) / np.bincount(number)[:, None]
+    counts, names = own_genes(find_counts(adata, layer, rows=rows))
+    means = counts.group_means(names, rows, clusters[rows], progress)
     return [
         " ".join(names[at] for at in np.argsort(-lead)[:_MARKERS] if lead[at] > 0) for lead in means - means.mean(0)
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from iris_widgets.histories.statistics import LEAST_CELLS, SIGNIFICANT
+from iris_widgets.histories.statistics import CONCORDANT, LEAST_CELLS, SIGNIFICANT
 
 _NOTABLE_RHO = 0.1
 _MAIN_SHARE = 0.05
@@ -58,7 +58,7 @@ def _expected(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str]]:
     if not found["median"].is_monotonic_increasing:
         order = " → ".join(found.sort_values("median")["code"])
         yield "warning", f"the combinations do not come in the expected order, but as {order} ({numbers})."
-    elif test["p_cells"] < SIGNIFICANT:
+    elif test["p_cells"] < SIGNIFICANT and test["concordance"] >= CONCORDANT:
         yield "success", f"the combinations come in the expected order ({numbers})."
     else:
         yield "warning", f"the combinations overlap too much to confirm the expected order ({numbers})."

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from iris_widgets.histories.statistics import concordance, precedence
+from iris_widgets.histories.statistics import CONCORDANT, concordance, precedence
 
 PSEUDOTIME, PSEUDOSPACE = "pseudotime", "pseudospace"
-_CONCORDANT = 0.7  # of ten components, one has a few groups' medians in order by chance
 _COLUMNS = ["axis", "group", "cells", "low", "median", "high", "concordance", "orders"]
 
 
@@ -31,7 +30,7 @@ def group_order(axes: Mapping[str, NDArray[np.floating]], step: NDArray[np.intp]
             [np.quantile(values[placed][group == at], [0.25, 0.5, 0.75]) for at in range(len(present))]
         )
         score = 0.5 + sign * (score - 0.5)
-        orders = bool((sign * np.diff(quartiles[:, 1]) > 0).all() and score >= _CONCORDANT)
+        orders = bool((sign * np.diff(quartiles[:, 1]) > 0).all() and score >= CONCORDANT)
         groups = zip(present, np.bincount(group), quartiles, strict=True)
         rows += [(name, steps[at], size, *own, score, orders) for at, size, own in groups]
     return pd.DataFrame(rows, columns=_COLUMNS)

@@ -14,7 +14,7 @@ from iris_widgets.errors import InputError, listed
 from iris_widgets.histories.components import LEAST_CELLS
 from iris_widgets.metrics import Doubles
 
-UNNAMED = "current lineage"
+UNNAMED = "unnamed lineage"
 
 
 @dataclass(frozen=True, eq=False)

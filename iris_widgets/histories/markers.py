@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.basis import basis_of
@@ -60,26 +61,16 @@ def markers(
     store.check_writable(adata)
     if (cells is None and pathway is None) or (other is not None and pathway is not None):
         raise InputError("Say what to compare: some cells, with other= or with the rest; or by pathway=, on with off.")
-    first, second = (_side(adata, side, groupby) for side in (cells, other))
+    first, second = (read_side(adata, side, groupby) for side in (cells, other))
     inside, outside = first.mask, second.mask & ~first.mask
     derived_from, cautions = (*first.columns, *second.columns), []
     if pathway is not None:
         calls = read_calls(adata, prediction, [pathway])
         inside, outside = inside & calls.on[:, 0], inside & calls.known & ~calls.on[:, 0]
         derived_from, cautions = (*derived_from, *calls.columns), calls.cautions
-    _check_sizes(inside.sum(), outside.sum())
-    sample_column, rng = named_or_likely(adata, sample_key, SAMPLE), np.random.default_rng(0)
-    rows = np.union1d(*(some_rows(np.flatnonzero(side), MOST_CELLS, rng) for side in (inside, outside)))
-
+    names = adata.obs_names
     with reporting(progress) as reporter:
-        reporter.stage("Reading counts", len(rows))
-        counts, names = own_genes(find_counts(adata, layer, rows=rows))
-        sample = np.zeros(len(rows), int) if sample_column is None else few_groups(adata, sample_column).codes[rows] + 1
-        blocks = (block for block, _ in counts.normalised(names, rows, reporter))
-        ranked = rank_sums(blocks, inside[rows], sample, reporter)
-        _check_sizes(*(sizes := ranked.cells.sum(0)))
-        table = _table(names, ranked, sample_column is not None)
-
+        table, sizes = compare(adata, inside, outside, named_or_likely(adata, sample_key, SAMPLE), layer, reporter)
         arguments = {"cells": first.rules, "other": second.rules, "pathway": pathway, "layer": layer}
         arguments |= {"prediction": prediction if pathway else None, "sample_key": sample_key}
         store.write(
@@ -89,7 +80,7 @@ def markers(
             tables={"genes": table},
             arrays=first.arrays("cells") | second.arrays("other"),
             derived_from=derived_from,
-            cells=counts.cells,
+            cells=names,
             progress=reporter,
         )
         for text in cautions:
@@ -97,7 +88,28 @@ def markers(
     return table
 
 
-def _side(adata: AnnData, cells: Any, groupby: str | None) -> Chosen:
+def compare(
+    adata: AnnData,
+    inside: NDArray[np.bool_],
+    outside: NDArray[np.bool_],
+    sample_column: str | None,
+    layer: str | None,
+    progress: Progress,
+) -> tuple[pd.DataFrame, NDArray[np.intp]]:
+    """Return the table of `markers` for two sides that share no cell, and how many cells of each it used."""
+    _check_sizes(inside.sum(), outside.sum())
+    rng = np.random.default_rng(0)
+    rows = np.union1d(*(some_rows(np.flatnonzero(side), MOST_CELLS, rng) for side in (inside, outside)))
+    progress.stage("Reading counts", len(rows))
+    counts, names = own_genes(find_counts(adata, layer, rows=rows))
+    sample = np.zeros(len(rows), int) if sample_column is None else few_groups(adata, sample_column).codes[rows] + 1
+    ranked = rank_sums((block for block, _ in counts.normalised(names, rows, progress)), inside[rows], sample, progress)
+    _check_sizes(*(sizes := ranked.cells.sum(0)))
+    return _table(names, ranked, sample_column is not None), sizes
+
+
+def read_side(adata: AnnData, cells: Any, groupby: str | None) -> Chosen:
+    """Read anything that `select` takes or, with `groupby`, groups of that column."""
     if groupby is None or cells is None:
         return read_cells(adata, cells)
     wanted, known = [as_text(group) for group in as_list(cells)], groups_of(adata, groupby).categories

@@ -12,6 +12,9 @@ from scipy.special import ndtr, stdtr
 from iris_widgets.metrics import Doubles
 
 SIGNIFICANT = 0.05
+CONCORDANT = 0.7
+"""Below this `concordance`, groups overlap too much to be called ordered, whatever their medians."""
+
 LEAST_CELLS = 10
 """A smaller group, or a smaller part of a sample, is not tested."""
 

@@ -19,45 +19,29 @@ from iris_widgets.worker import run_apart
 NEGATIVE, DOUBLET = "Negative", "Doublet"
 _SEQUENCE = r"([ACGT]{12,})"
 _TOTALS = re.compile("numi|total|unmapped|nomatch|ambiguous|ncount|nfeature|sum")
+_VERDICTS = [
+    re.compile(headings)
+    for headings in (
+        "hashid|multiid|assignment|featurecall|(final)?calls?",
+        ".*classification",
+        ".*(barcode|tag|sample|well)",
+    )
+]
+_SINGLET = ("Singlet", "singlet", "SINGLET", "SNG")
 _TITLE_ROWS, _JUDGED = 30, 2000
 
 
 def tags_from_table(source: Table, cells: pd.Index, names: set[str], progress: Progress) -> "pd.Series[str]":
     """Return each cell's barcode, or nothing. Columns are found by holding the `cells` and the sheet's `names`."""
-    rows = [row for sheet in sheets_of(source, "the barcode table")[:1] for row in sheet.rows.values()]
-    width, known = max(map(len, rows), default=0), {*cells, *_sequences(cells).dropna()}
-
-    def cells_in(values: Sequence[str]) -> int:
-        return int((pd.Index(values).isin(known) | _sequences(pd.Index(values)).isin(known)).sum())
-
-    header = max(range(len(rows[:_TITLE_ROWS])), key=lambda at: _named(rows[at], names), default=0)
-    if rows and _named(rows[header], names) > 1 and len(rows[header]) == width - 1 and rows[header][0]:
-        rows[header] = ["", *rows[header]]  # R gives row names no heading
-    table = np.array([row + [""] * (width - len(row)) for row in rows], object).reshape(len(rows), width)
-    if across := [at for at, row in enumerate(rows[:_TITLE_ROWS]) if cells_in(row[:_JUDGED]) > 2]:  # one column a cell
-        top = rows[across[0]]
-        table[across[0]] = [""] * (width - len(top)) + top
-        table, header = table[across[0] :].T, 0
-    found = [cells_in(column[:: max(1, len(table) // _JUDGED)].tolist()) for column in table.T]
-    if not any(found):
-        raise InputError(
-            f"The barcode table names none of the cells, which are called {listed(cells, 2)}. "
-            "Use the table of this run, with a column of cell barcodes."
-        )
-    place = _places(cells, pd.Index(table[:, np.argmax(found)]))
-    table = np.delete(table, np.argmax(found), axis=1)
-    body = pd.DataFrame(table[place >= 0], place[place >= 0], table[header])
-    if place[header] < 0 and _named(table[header].tolist(), names) > 1:
-        counts = body.loc[:, [bool(name) and not _TOTALS.match(plain_tag(name)) for name in body.columns]]
-        calls = pd.Series(demultiplexed(_numbers(counts), counts.columns.tolist(), progress), body.index)
+    table = _by_cell(
+        [row for sheet in sheets_of(source, "the barcode table")[:1] for row in sheet.rows.values()], cells
+    )
+    has_calls = any(_VERDICTS[0].fullmatch(plain_tag(name)) for name in table.columns)
+    if not has_calls and _named(table.columns.tolist(), names) > 1:
+        counts = table.loc[:, [bool(name) and not _TOTALS.match(plain_tag(name)) for name in table.columns]]
+        calls = pd.Series(demultiplexed(_numbers(counts), counts.columns.tolist(), progress), table.index)
     else:
-        hits = [_named(column.tolist(), names) for column in body[:_JUDGED].to_numpy().T]
-        if not any(hits):
-            raise InputError(
-                f"The barcode table has values such as {listed(body.iloc[0], 4)}, and the condition sheet has "
-                f"{listed(sorted(names), 4)}. Name the barcodes alike in both."
-            )
-        calls = body.iloc[:, int(np.argmax(hits))]
+        calls = _calls(table, names)
     by_cell = calls.groupby(level=0)
     return by_cell.first().mask(by_cell.nunique() > 1, DOUBLET).reindex(range(len(cells)), fill_value="")
 
@@ -77,10 +61,62 @@ def demultiplexed(counts: NDArray[np.floating], barcodes: Sequence[str], progres
         raise InputError(f"There are counts of {listed(barcodes)} only. Demultiplexing needs two barcodes or more.")
     progress.stage(f"Demultiplexing {len(barcodes)} barcodes")
     calls, counted = np.full(len(counts), NEGATIVE, object), np.flatnonzero(counts.any(axis=1))
-    # hashsolo divides by the variance of each barcode's background, which is 0 in a very clean run.
-    noisy = counts[counted].astype(int) + np.random.default_rng(0).poisson(1, size=(len(counted), len(barcodes)))
+    if not len(counted):
+        return calls
+    # hashsolo takes a cell's highest count for its signal, and divides by the variance of each background.
+    background = np.quantile(counts[counted], 0.1, axis=0) + 3
+    levelled = np.rint(counts[counted] * (background.min() / background)).astype(int)
+    noisy = levelled + np.random.default_rng(0).poisson(1, size=(len(counted), len(barcodes)))
     (kind,) = run_apart("hashsolo", [noisy], 0, progress)
     calls[counted] = np.where(kind == 1, np.array(barcodes, object)[noisy.argmax(1)], np.where(kind, DOUBLET, NEGATIVE))
+    return calls
+
+
+def _by_cell(rows: list[list[str]], cells: pd.Index) -> pd.DataFrame:
+    """Turn rows, with any title and header, into a table whose index is the cells' row numbers in the counts."""
+    width, known = max(map(len, rows), default=0), {*cells, *_sequences(cells).dropna()}
+
+    def cells_in(values: Sequence[str]) -> int:
+        written = pd.Index(list(values), dtype=object)
+        return int((written.isin(known) | _sequences(written).isin(known)).sum())
+
+    named = [cells_in(row[:_JUDGED]) for row in rows[:_TITLE_ROWS]]
+    first = next((at for at, count in enumerate(named) if count), len(named))
+    across = first < len(named) and named[first] > 2  # one column a cell
+    top = first if across else next((at for at in range(first) if len(rows[at]) >= max(width - 1, 2)), None)
+    header = [] if top is None else rows[top]
+    # R gives the column of row names no heading.
+    padded = [[""] * (width - len(header)) + header]
+    padded += [row + [""] * (width - len(row)) for row in rows[0 if top is None else top + 1 :]]
+    table = np.array(padded, object).T if across else np.array(padded, object)
+    found = [cells_in(column[1 :: max(1, len(table) // _JUDGED)].tolist()) for column in table.T]
+    if not any(found):
+        raise InputError(
+            f"The barcode table names none of the cells, which are called {listed(cells, 2)}. "
+            "Use the table of this run, with a column of cell barcodes."
+        )
+    place, table = _places(cells, pd.Index(table[1:, np.argmax(found)])), np.delete(table, np.argmax(found), axis=1)
+    return pd.DataFrame(table[1:][place >= 0], place[place >= 0], table[0])
+
+
+def _calls(table: pd.DataFrame, names: set[str]) -> "pd.Series[str]":
+    """Take the column of final calls. Pipelines also list every cell's likeliest barcodes, doublet or not."""
+    columns = [table.iloc[:, at] for at in range(table.shape[1])]
+    if not (fitting := [own for own in columns if _named(own.unique().tolist(), names)]):
+        raise InputError(
+            f"The barcode table has values such as {listed(table.iloc[0], 4)}, and the condition sheet has "
+            f"{listed(sorted(names), 4)}. Name the barcodes alike in both."
+        )
+    headed = ([own for own in fitting if heading.fullmatch(plain_tag(str(own.name)))] for heading in _VERDICTS)
+    calls, *others = next(filter(None, headed), fitting)
+    if not all(map(calls.equals, others)):
+        raise InputError(
+            f"Several columns of the barcode table could be the calls: {listed(own.name for own in fitting)}. "
+            "Head the right one call, or remove the others."
+        )
+    for column in columns:
+        if column.isin(_SINGLET).any():
+            calls = calls.where(column.isin(_SINGLET), column.replace({"DBL": DOUBLET, "AMB": NEGATIVE}))
     return calls
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise, product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,11 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import out_of_date
 from iris_widgets.data.pathways import plain_name
-from iris_widgets.data.saving import StrPath
+from iris_widgets.data.saving import StrPath, path_text
 from iris_widgets.errors import InputError, check_choice, check_table, listed
-from iris_widgets.progress import Progress
+from iris_widgets.progress import Progress, reporting
 from iris_widgets.protocols.editing import COLUMNS, protocol_record
 from iris_widgets.protocols.published import read_protocol
 from iris_widgets.protocols.reagents import ADD, INHIBIT, TEST, WITHHOLD
@@ -111,16 +111,22 @@ def compare_protocols(
         if left := [str(step) for step in own.index if step not in set(table[column])]:
             findings.append(f"Nothing matches the {whose} step{'s' * (len(left) > 1)} {', '.join(left)}.")
 
-    source = None if isinstance(published, pd.DataFrame) else str(Path(published).expanduser().resolve())
-    arguments = {"published": source, "lineage": record.params["arguments"]["lineage"], "align": align}
-    store.write(
-        adata,
-        keys.COMPARISON_RECORD,
-        {"arguments": arguments, "findings": findings},
-        tables={"periods": table, "published": theirs[list(COLUMNS)]},
-        derived_from=(keys.whole_record(key),),
-        progress=None if isinstance(progress, bool) else progress,
-    )
+    if strange := theirs.loc[shared.isna(), "pathway"].unique().tolist():
+        findings.append(f"The calls say nothing of {', '.join(strange)}.")
+    cautions = [f"The proposed protocol {text}" for text in out_of_date(adata, record)]
+
+    arguments = {"published": path_text(published), "lineage": record.params["arguments"]["lineage"], "align": align}
+    with reporting(progress) as reporter:
+        for text in cautions:
+            reporter.warn(text)
+        store.write(
+            adata,
+            keys.COMPARISON_RECORD,
+            {"arguments": arguments, "findings": findings, "basis": record.params["basis"], "protocol": key},
+            tables={"periods": table, "published": theirs[list(COLUMNS)]},
+            derived_from=(keys.whole_record(key), *record.derived_from),
+            progress=reporter,
+        )
     return Comparison(table, findings)
 
 

@@ -11,7 +11,7 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.exports import export_tables
 from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError, check_choice, check_table, listed, whole_number
-from iris_widgets.histories.lineages import read_lineage
+from iris_widgets.histories.lineages import UNNAMED, read_lineage
 from iris_widgets.model.codes import known_pathway
 from iris_widgets.protocols.proposal import HYPOTHESIS, MOST_STEPS
 from iris_widgets.protocols.reagents import ACTIONS, WITHHOLD, usual_reagent
@@ -28,13 +28,15 @@ def stored_protocol(adata: AnnData, lineage: str | None = None) -> pd.DataFrame:
 
 
 def protocol_record(adata: AnnData, lineage: str | None) -> tuple[str, store.Record]:
-    """Return a protocol's key and record. One of an unnamed lineage is found whichever is current now."""
+    """Return a protocol's key and record. `UNNAMED` finds that of an unnamed lineage, whichever is current now."""
     store.check_writable(adata)
     records = store.read_all(adata, keys.PROTOCOL_RECORD)
-    if lineage is None and records and keys.PROTOCOL_RECORD not in records:
+    if lineage is None and records:
         lineage = read_lineage(adata).name
+    elif lineage == UNNAMED and keys.named(keys.PROTOCOL_RECORD, lineage) not in records:
+        lineage = None
     if (key := keys.named(keys.PROTOCOL_RECORD, lineage)) not in records:
-        names = [record.params["arguments"]["lineage"] for record in records.values()]
+        names = [record.params["arguments"]["lineage"] or UNNAMED for record in records.values()]
         raise InputError(f"This lineage has no protocol; those that do are {listed(names)}. Run iw.propose_protocol.")
     return key, records[key]
 

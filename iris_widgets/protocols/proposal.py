@@ -94,6 +94,7 @@ def propose_protocol(
         step = steps.steps_by_change(position, calls.on[rows]) if by is None else _steps_by(adata, by, rows, position)
         if step.max() >= MOST_STEPS:
             raise InputError(f"That makes {step.max() + 1} steps, and the limit is {MOST_STEPS}. Use a coarser by=.")
+        stages = _in_order(members(adata, stage_column, rows), position)
         tables, day, was_on = [], 0.0, np.zeros(len(calls.pathways), bool)
         for number in range(step.max() + 1):
             own = rows[step == number]
@@ -102,27 +103,32 @@ def propose_protocol(
             about = {
                 "step": number + 1,
                 "name": _name(adata, name_column, own),
-                "stage": _stage(adata, stage_column, own),
+                "stage": _stage(stages, step == number),
             }
             advice = pd.DataFrame(map(_advice, calls.pathways, evidence["state"], was_on, evidence.pop("doubt")))
             tables.append(pd.DataFrame(about | days | {"pathway": calls.pathways}).join(advice).join(evidence))
             was_on |= (evidence["state"] == steps.ON).to_numpy()
         table = pd.concat(tables, ignore_index=True).assign(edited=False)
         arguments = {"lineage": chosen.name, "by": by, "stage_key": stage_key, "sample_key": sample_key}
-        read = [chosen.column, by, stage_column, sample_column]
+        read = [chosen.column, by, name_column, stage_column, sample_column]
         keep(adata, key, calls, arguments, {"steps": table}, read, reporter, edits=[])
     return table
 
 
 def _steps_by(adata: AnnData, column: str, rows: NDArray[np.intp], position: Doubles) -> NDArray[np.intp]:
     """Order a column's groups by their median positions. Those with too few cells in the lineage get -1."""
-    groups = [own for own in members(adata, column, rows).values() if len(own) >= LEAST_CELLS]
+    groups = {name: own for name, own in members(adata, column, rows).items() if len(own) >= LEAST_CELLS}
     if not groups:
         raise InputError(f"No group of {column!r} has {LEAST_CELLS} cells in this lineage. Choose another column.")
-    step = np.full(len(rows), -1)
-    for number, own in enumerate(sorted(groups, key=lambda own: float(np.median(position[own])))):
-        step[own] = number
-    return step
+    return np.asarray(_in_order(groups, position).codes, np.intp)
+
+
+def _in_order(groups: dict[str, NDArray[np.intp]], position: Doubles) -> pd.Categorical:
+    """Sort groups by their median positions. By their names, E7.5 could come before E7.25."""
+    names, codes = sorted(groups, key=lambda name: float(np.median(position[groups[name]]))), np.full(len(position), -1)
+    for number, name in enumerate(names):
+        codes[groups[name]] = number
+    return pd.Categorical.from_codes(codes, pd.Index(names, dtype=object))
 
 
 def _evidence(calls: Calls, rows: NDArray[np.intp], samples: list[NDArray[np.intp]]) -> pd.DataFrame:
@@ -154,8 +160,8 @@ def _name(adata: AnnData, column: str | None, rows: NDArray[np.intp]) -> str:
     return ", ".join(sizes.index[(sizes >= min(_NAMED_SHARE * len(rows), sizes.max())) & (sizes > 0)])
 
 
-def _stage(adata: AnnData, column: str | None, rows: NDArray[np.intp]) -> str:
+def _stage(stages: pd.Categorical, inside: NDArray[np.bool_]) -> str:
     """Name the stages of the middle half of some cells."""
-    if column is None or not (known := (stages := few_groups(adata, column)[rows]).codes >= 0).any():
+    if not len(known := stages.codes[inside & (stages.codes >= 0)]):
         return ""
-    return " to ".join(stages.categories[np.unique(np.quantile(stages.codes[known], [0.25, 0.75], method="nearest"))])
+    return " to ".join(stages.categories[np.unique(np.quantile(known, [0.25, 0.75], method="nearest"))])

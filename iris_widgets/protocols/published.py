@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,8 +14,9 @@ from iris_widgets.data.sheets import Sheet, existing_file, headed_sheet, read_sh
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Progress, reporting
 from iris_widgets.protocols.editing import COLUMNS
-from iris_widgets.protocols.reagents import ADD, INHIBIT, WITHHOLD, Treatment, cell_treatment, named_treatment
+from iris_widgets.protocols.reagents import ADD, INHIBIT, TEST, WITHHOLD, Treatment
 from iris_widgets.protocols.timing import spans_of
+from iris_widgets.protocols.wording import cell_treatment, heading_treatment, medium_treatments, names_reagent
 
 MOST_STEPS = 100
 _HEADINGS = {
@@ -26,11 +27,12 @@ _HEADINGS = {
     "pathway": r"(signall?ing)?(pathway|signal)s?",
     "action": r"action",
     "state": r"state|onoff|activity",
-    "reagent": r"(reagent|compound|factor|growthfactor|supplement|treatment|addition|molecule)s?|medi(um|a)",
     "dose": r"doses?|conc(entration)?",
 }
 _SWITCHES = {"+", "-", "on", "off", "add", "withhold", "inhibit"}
-_BETWEEN_REAGENTS = re.compile(r"[;+&]|(?<!\d),|,(?!\d)| and | with ")
+_MEDIUM = re.compile(
+    "reagent|compound|factor|supplement|treatment|addit|molecule|medi(um|a)|cytokine|ligand|inhibitors|agonists", re.I
+)
 _LAYOUTS = (
     "Give it a column day or step, and then a column for each pathway, or the columns pathway and action, or reagent."
 )
@@ -55,12 +57,20 @@ def read_protocol(path: StrPath, *, progress: bool | Progress = True) -> pd.Data
     if any(re.search(r"\((h|hrs?|hours)\)", heading, re.IGNORECASE) for heading in times):
         raise InputError(f"{file.name} gives its times in hours. Give them in days.")
     signals = {} if "pathway" in columns else _signal_columns(sheet, header, columns)
-    records = list(sheet.records(header, columns | {str(at): at for at in signals}))
-    unknown: list[str] = []
-    treatments = [list(_treatments(cells, signals, place, unknown)) for place, cells in records]
+    others = {at: heading for at, heading in enumerate(sheet.rows[header]) if at not in (*columns.values(), *signals)}
+    media = [str(at) for at, heading in others.items() if _MEDIUM.search(heading)]
+    records = list(sheet.records(header, columns | {str(at): at for at in (*signals, *others)}))
+    unknown = [
+        f"the column {heading}"
+        for at, heading in others.items()
+        if str(at) not in media
+        and "pathway" not in columns
+        and any(names_reagent(cells[str(at)]) for _, cells in records)
+    ]
+    treatments = [list(_treatments(cells, signals, media, place, unknown)) for place, cells in records]
     if not (pathways := list(dict.fromkeys(treatment.pathway for own in treatments for treatment in own))):
         raise InputError(f"{file.name} names no pathway, and no reagent that is known to act on one. {_LAYOUTS}")
-    spans = spans_of(records)
+    spans = spans_of(records, any(heading.casefold() == "days" for heading in times))
     edges = sorted({edge for span in spans for edge in span})
     if len(edges) > MOST_STEPS:
         raise InputError(f"{file.name} has {len(edges) - 1:,} steps, and the limit is {MOST_STEPS}. Join equal ones.")
@@ -76,7 +86,7 @@ def read_protocol(path: StrPath, *, progress: bool | Progress = True) -> pd.Data
         rows += [(number, *(days if times else (np.nan, np.nan)), *astuple(own)) for own in medium.values()]
     if unknown:
         with reporting(progress) as reporter:
-            reporter.warn(f"No pathway is known for {listed(dict.fromkeys(unknown))} in {file.name}; left out.")
+            reporter.warn(f"Of {file.name}, this was not read as any signal: {listed(dict.fromkeys(unknown), 20)}.")
     return pd.DataFrame(rows, columns=list(COLUMNS))
 
 
@@ -86,32 +96,34 @@ def _signal_columns(sheet: Sheet, header: int, columns: Mapping[str, int]) -> di
     for at, heading in enumerate(sheet.rows[header]):
         values = {cells["own"].casefold() for _, cells in sheet.records(header, {"own": at})} - {""}
         switch = Treatment(heading, ADD) if heading and values and values <= _SWITCHES else None
-        if at not in columns.values() and (treatment := named_treatment(heading) or switch):
+        if at not in columns.values() and (treatment := heading_treatment(heading) or switch):
             found[at] = treatment
     return found
 
 
 def _treatments(
-    cells: Mapping[str, str], signals: Mapping[int, Treatment], place: str, unknown: list[str]
+    cells: Mapping[str, str], signals: Mapping[int, Treatment], media: list[str], place: str, unknown: list[str]
 ) -> Iterator[Treatment]:
-    """Read what one row gives, and note the reagents that are `unknown`."""
+    """Read what one row gives, and note the words that are `unknown`."""
     for at, column in signals.items():
         yield cell_treatment(cells[str(at)] or "off", column, place)
-    if cells.get("pathway"):
-        yield _of_pathway(cells, place)
+    medium, dose = ", ".join(filter(None, (cells[at] for at in media))), cells.get("dose", "")
+    named, left = medium_treatments(medium, place)
+    said = cells.get("action") or cells.get("state")
+    if pathway := cells.get("pathway"):
+        if not standard_name(pathway) and names_reagent(pathway):
+            raise InputError(
+                f"{pathway!r} in {place} is not one pathway. Give each its own row, or head the column medium."
+            )
+        column = Treatment(standard_name(pathway) or pathway, ADD)
+        empty = "off" if media or {"action", "state", "dose"} & cells.keys() else "on"
+        action = cell_treatment(said or medium or dose or empty, column, place).action
+        blocked = any((own.pathway, own.action) == (column.pathway, INHIBIT) for own in named)
+        yield Treatment(column.pathway, INHIBIT if blocked and action != TEST else action, medium, dose)
         return
-    for part in filter(None, map(str.strip, _BETWEEN_REAGENTS.split(cells.get("reagent", "")))):
-        if treatment := named_treatment(f"{part} {cells.get('dose', '')}".strip()):
-            yield treatment
-        else:
-            unknown.append(part)
-
-
-def _of_pathway(cells: Mapping[str, str], place: str) -> Treatment:
-    """Go by the action, or else the reagent, or else the dose. A row that names only its pathway adds it."""
-    reagent, dose = cells.get("reagent", ""), cells.get("dose", "")
-    column = Treatment(standard_name(cells["pathway"]) or cells["pathway"], ADD)
-    empty = "off" if {"action", "state", "reagent", "dose"} & cells.keys() else "on"
-    action = cell_treatment(cells.get("action") or cells.get("state") or reagent or dose or empty, column, place).action
-    by_inhibitor = action == WITHHOLD and (named := named_treatment(reagent)) and named.action == INHIBIT
-    return Treatment(column.pathway, INHIBIT if by_inhibitor else action, reagent, dose)
+    unknown += left
+    for given in named:  # "off" beside an inhibitor is about its pathway, and any other "off" about the reagent
+        says = [cell_treatment(text, given, place).action for text in (said, dose if len(named) == 1 else "") if text]
+        about_pathway = given.action == INHIBIT and not cells.get("action") and said
+        withheld = WITHHOLD in says[1 if about_pathway else 0 :]
+        yield replace(given, action=WITHHOLD if withheld else given.action, dose=given.dose or dose)

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,7 @@ from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.count_files import read_counts, run_name
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import UNLABELLED, usual_meaning
-from iris_widgets.data.saving import StrPath
+from iris_widgets.data.saving import StrPath, path_text
 from iris_widgets.data.screens import DEFAULT_KEY
 from iris_widgets.data.sheets import Table
 from iris_widgets.errors import InputError, listed
@@ -98,9 +96,9 @@ def read_screen(
             {"counts": counts, "barcodes": barcodes, "conditions": conditions},
         )
         params = {
-            "arguments": {key: _source(file) for key, file in files.items()} | {"name": name},
-            "from_files": all(file is None or _source(file) for file in files.values()),
-            "labels": list(sheet.labels),
+            "arguments": {key: path_text(file) for key, file in files.items()} | {"name": name},
+            "from_files": all(file is None or path_text(file) for file in files.values()),
+            "labels": sheet.sources,
             "cautions": _cautions(report),
         }
         for home in (screen, *[into] * (into is not None)):
@@ -108,10 +106,6 @@ def read_screen(
         for text in _cautions(report):
             reporter.warn(text)
     return screen
-
-
-def _source(given: object) -> str | None:
-    return str(Path(given).expanduser().resolve()) if isinstance(given, str | PathLike) else None
 
 
 def _report(obs: pd.DataFrame, barcodes: "pd.Series[str]") -> pd.DataFrame:

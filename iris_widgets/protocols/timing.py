@@ -9,20 +9,23 @@ from iris_widgets.errors import InputError
 Span = tuple[float, float]
 Records = list[tuple[str, dict[str, str]]]
 
-_DAY = r"(?:days? ?|d ?)?(\d+(?:[.,]\d+)?)"
+_DAY = r"(?:days? ?|d ?)?(-?\d+(?:[.,]\d+)?)"
 _DAYS = re.compile(rf"{_DAY}(?: ?(?:[-\N{{EN DASH}}]|to) ?{_DAY})?", re.IGNORECASE)
 _LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?(d|days?|h|hrs?|hours?)?", re.IGNORECASE)
 
 
-def spans_of(records: Records) -> list[Span]:
-    """Return each row's first day and end, or else its step's number and the next. An empty time repeats the last."""
+def spans_of(records: Records, plural: bool) -> list[Span]:
+    """Return each row's first day and end, or else its step's number and the next. An empty time repeats the last.
+
+    Under the `plural` heading, plain numbers might as well be lengths.
+    """
     key = next(name for name in ("day", "step", "duration") if name in records[0][1])
     timed: Records = []
     for place, cells in records:
         if not (cells[key] or timed):
             raise InputError(f"The {key} in {place} is empty. Fill it in.")
         timed.append((place, cells) if cells[key] else timed[-1])
-    return _by_day(timed) if key == "day" else _by_step(timed)
+    return _by_day(timed, plural) if key == "day" else _by_step(timed)
 
 
 def _by_step(records: Records) -> list[Span]:
@@ -34,9 +37,15 @@ def _by_step(records: Records) -> list[Span]:
     return [spans[cells.get("step", place)] for place, cells in records]
 
 
-def _by_day(records: Records) -> list[Span]:
+def _by_day(records: Records, plural: bool) -> list[Span]:
     days = [_days("-".join(filter(None, [cells["day"], cells.get("end")])), place) for place, cells in records]
     starts, ranges = {own[0] for own in days}, [own for own in days if len(own) == 2]
+    firsts = [own[0] for own in days]
+    if not ranges and (firsts != sorted(firsts) or (plural and firsts[0] > 0)):
+        raise InputError(
+            "The days could be when each step starts, or how long it lasts. Head the column start day, with the rows "
+            "in order, or duration."
+        )
     # "Day 1, days 2-4, days 5-7" includes each last day, and "0-1, 1-4" does not.
     abutting = any(end > start and end in starts for start, end in ranges)
     inclusive = not abutting and any(end == start or end + 1 in starts or start - 1 in starts for start, end in ranges)
@@ -46,8 +55,8 @@ def _by_day(records: Records) -> list[Span]:
             spans.append((start, end[0] + (inclusive or end[0] == start)))
         elif cells.get("duration"):
             spans.append((start, start + _length(cells["duration"], place)))
-        else:  # beside ranges, a day is just that day; otherwise it lasts until the next
-            later = [other for other in starts if other > start and not ranges]
+        else:  # within another row's range, a day is just that day; otherwise it lasts until the next
+            later = [other for other in starts if other > start and not any(a <= start < b for a, b in ranges)]
             spans.append((start, min(later, default=start + 1)))
     return spans
 

@@ -3,6 +3,7 @@
 import re
 
 from iris_widgets.data.names import undecorate
+from iris_widgets.data.pathways import plain_name
 from iris_widgets.data.saving import StrPath
 from iris_widgets.data.sheets import Sheet, existing_file, read_number, read_sheets, read_text
 from iris_widgets.data.species import species_votes
@@ -67,9 +68,11 @@ def _by_row(sheet: Sheet, header: int, columns: dict[str, int]) -> dict[str, Wei
     if unread and "pathway" not in columns:
         raise InputError(f"No column of {sheet.place} is headed pathway. Rename one of {listed(unread)}, or add it.")
     sets: dict[str, Weights] = {}
+    spellings: dict[str, str] = {}
     pathway = "" if "pathway" in columns else sheet.name
     for place, cells in sheet.records(header, columns):
         pathway = cells.get("pathway") or pathway
+        pathway = spellings.setdefault(plain_name(pathway) or pathway, pathway)
         if cells["gene"] and not pathway:
             raise InputError(f"{cells['gene']!r} in {place} has no pathway. Name it.")
         for gene in _genes(cells["gene"], place):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from numbers import Real
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from iris_widgets.data import keys
 from iris_widgets.data.genes import Genes
 from iris_widgets.data.pathways import RESPONSE_GENES, plain_name, standard_name
+from iris_widgets.data.species import bundled
 from iris_widgets.errors import InputError, listed
 
 GeneSets = Mapping[str, Iterable[str] | Mapping[str, float]] | Iterable[str]
@@ -91,7 +91,7 @@ def progeny_set(pathway: str) -> tuple[str, Weights]:
 @cache
 def go_processes() -> dict[str, list[str]]:
     """Return the genes of each GO biological process, named as in `response to virus (GO:0009615)`."""
-    table = _bundled("go_process")
+    table = bundled("go_process")
     return {f"{term} ({key})": genes.split() for key, term, genes in table.itertuples(index=False)}
 
 
@@ -120,10 +120,8 @@ def weighted_sets(genes: GeneSets) -> dict[str, Weights]:
 
 @cache
 def _progeny() -> dict[str, Weights]:
-    pathways = _bundled("progeny").groupby("pathway")
-    return {str(name): dict(zip(rows["gene"], rows["weight"].tolist(), strict=True)) for name, rows in pathways}
-
-
-def _bundled(name: str) -> pd.DataFrame:
-    with (files("iris_widgets.data") / "reference" / f"{name}.tsv.gz").open("rb") as file:
-        return pd.read_csv(file, sep="\t", compression="gzip", na_filter=False)
+    pathways = bundled("progeny").groupby("pathway")
+    return {
+        str(name): dict(zip(rows["gene"], rows["weight"].astype(float).tolist(), strict=True))
+        for name, rows in pathways
+    }

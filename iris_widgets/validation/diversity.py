@@ -14,7 +14,6 @@ from iris_widgets.data.columns import as_list, check_anndata
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels, read_labels
 from iris_widgets.data.screens import DEFAULT_KEY, crossed, matched_groups
-from iris_widgets.data.transforms import group_sums
 from iris_widgets.errors import InputError, listed, whole_number
 from iris_widgets.progress import Progress, reporting
 
@@ -87,14 +86,11 @@ def condition_diversity(
     with reporting(progress) as reporter:
         reporter.stage("Averaging conditions", len(rows))
         counts = find_counts(screens, layer, rows=rows)
-        genes, start = counts.genes.distinct(), 0
-        sums = np.zeros((len(condition.categories), len(genes)))
-        for values, _ in counts.log_normalised(genes, rows, reporter):
-            sums += group_sums(values, condition.codes[start : (start := start + values.shape[0])], len(sums))
-        if len(flat := condition.categories[np.ptp(sums, axis=1) == 0]):
+        means = counts.group_means(counts.genes.distinct(), rows, condition, reporter)
+        if len(flat := condition.categories[np.ptp(means, axis=1) == 0]):
             raise InputError(f"The cells of {listed(flat)} have no counts. Remove them.")
-        correlation = np.asarray(np.corrcoef(sums[:, sums.any(axis=0)]))
-        tree = hierarchy.ward(np.maximum(1 - correlation, 0)[np.triu_indices(len(sums), 1)])
+        correlation = np.asarray(np.corrcoef(means[:, means.any(axis=0)]))
+        tree = hierarchy.ward(np.maximum(1 - correlation, 0)[np.triu_indices(len(means), 1)])
         order = hierarchy.leaves_list(tree)
         tree[:, :2] = np.append(np.argsort(order), np.arange(len(order), 2 * len(order)))[tree[:, :2].astype(int)]
 

@@ -28,6 +28,8 @@ from iris_widgets.widgets.panels import (
     screens,
     selections,
     shell,
+    signal_reports,
+    signals,
     specs,
     validate,
     validate_reports,
@@ -43,13 +45,14 @@ _OWN_PARTS = {
     "explain": (*_VIEW_PARTS, *explain.PARTS, *gene_lists.PARTS),
     "history": (*_VIEW_PARTS, *history.PARTS, *history_reports.PARTS),
     "protocol": (*history.PARTS, *protocol.PARTS, *next_screen.PARTS),
+    "signals": (*_VIEW_PARTS, *history.PARTS, *signal_reports.PARTS),
 }
 """What is worked out, and sent, only while a step is open."""
 
 _STEPS = (shell, screens, recipes, models, cells, lineage, selections)
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
-    for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen)
+    for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen, signals)
     for action in module.ACTIONS
 }
 _open_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from iris_widgets.data import store
-from iris_widgets.data.basis import changed_since
+from iris_widgets.data.basis import out_of_date
 from iris_widgets.widgets.session import Session, State
 
 MOST_ROWS = 500
@@ -63,9 +63,8 @@ def model_messages(session: Session, record: store.Record) -> list[tuple[str, st
 def outdated(session: Session, record: store.Record) -> list[tuple[str, str]]:
     """Warn of a result whose cells, genes or columns are no longer what it came from, and give its cautions."""
     data = session.adata if record.params.get("own", True) else session.screens
-    changed = changed_since(data, record.params["basis"]) if data is not None and "basis" in record.params else None
-    said = [f"This result is out of date: {changed or 'what it rests on'} changed. Run it again."]
-    return [("warning", text) for text in said * bool(changed or record.stale) + record.params.get("cautions", [])]
+    said = [f"This result {text}" for text in out_of_date(data, record)]
+    return [("warning", text) for text in said + record.params.get("cautions", [])]
 
 
 def chosen(session: Session, choice: str, options: Iterable[Any]) -> Any:

@@ -34,6 +34,7 @@ def script(adata: AnnData, own_screens: bool = False) -> str:
     ]
     blocks += [_checks(adata, screens_name), _saliency(adata, screens_name, models)]
     blocks += [later.summaries(adata), list(later.protocols(adata)), list(later.next_screen(adata))]
+    blocks.append(list(later.signals(adata)))
     return "\n\n".join(["import iris_widgets as iw", *("\n".join(lines) for lines in blocks if lines)]) + "\n"
 
 

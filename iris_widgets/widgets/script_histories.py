@@ -1,4 +1,4 @@
-"""Write the Python behind clusters, histories, protocols and designs."""
+"""Write the Python behind clusters, histories, protocols, designs and external signals."""
 
 from collections.abc import Iterator
 from inspect import signature
@@ -15,6 +15,14 @@ _SUMMARIES = {
     keys.GROUPS_RECORD: "pathway_enrichment",
     keys.RECEPTORS_RECORD: "receptor_enrichment",
     keys.MARKERS_RECORD: "markers",
+}
+_SIGNALS = {
+    keys.CRITICALITY_RECORD: "criticality",
+    keys.SIGNALS_RECORD: "external_signals",
+    keys.PAIRS_RECORD: "signal_pairs",
+    keys.PROCESSES_RECORD: "signal_processes",
+    keys.TRANSITION_RECORD: "transition_network",
+    keys.RECOVERY_RECORD: "sender_recovery",
 }
 
 
@@ -40,8 +48,9 @@ def protocols(adata: AnnData) -> Iterator[str]:
         yield from _recorded(adata, key, "propose_protocol")
         for edit in () if record.stale else record.params["edits"]:
             yield _call("edit_protocol", "adata", **edit, lineage=record.params["arguments"]["lineage"])
-    if (compared := store.read(adata, keys.COMPARISON_RECORD)) and compared.params["arguments"]["published"]:
-        yield from _recorded(adata, keys.COMPARISON_RECORD, "compare_protocols")
+        compared = None if record.stale else store.read(adata, keys.COMPARISON_RECORD)
+        if compared and compared.params["protocol"] == key and compared.params["arguments"]["published"]:
+            yield from _recorded(adata, keys.COMPARISON_RECORD, "compare_protocols")
 
 
 def next_screen(adata: AnnData) -> Iterator[str]:
@@ -54,17 +63,34 @@ def next_screen(adata: AnnData) -> Iterator[str]:
         yield "screen = " + _call("read_screen", "into=adata", **screen.params["arguments"])
 
 
+def signals(adata: AnnData) -> Iterator[str]:
+    """Find the external signals, and all that follows from them."""
+    for key, function in _SIGNALS.items():
+        record = store.read(adata, key)
+        arguments = record.params["arguments"] if record else {}
+        if record and (
+            None in (arguments.get("database") or ()) or (record.params.get("senders") and not arguments["senders"])
+        ):
+            yield f"# iw.{function} was given tables or senders from memory, so it is left out, with what rests on it."
+            return
+        yield from _recorded(adata, key, function)
+
+
 def _recorded(adata: AnnData, key: str, function: str) -> list[str]:
     if (record := store.read(adata, key)) is None:
         return []
     if record.stale:
         return [f"# The result of iw.{function} is out of date, so it is left out."]
     rows = {name: rows.tolist() for name, rows in record.arrays.items()}
-    return [_call(function, "adata", **record.params["arguments"] | rows)]
+    return [_call(function, "adata", **record.params["arguments"] | rows | record.params.get("options", {}))]
 
 
 def _call(function: str, *written: str, **options: Any) -> str:
     """Leave out the arguments that have their defaults. Every value goes through `repr`, so text stays text."""
     parameters = signature(getattr(iw, function)).parameters
-    given = [f"{name}={value!r}" for name, value in options.items() if value != parameters[name].default]
+    given = [
+        f"{name}={value!r}"
+        for name, value in options.items()
+        if name not in parameters or value != parameters[name].default
+    ]
     return call_text(f"iw.{function}", [*written, *given])

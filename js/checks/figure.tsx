@@ -26,7 +26,10 @@ export function Figure({ block, onPick }: { block: ChartBlock; onPick?: (name: s
     view.tooltip((_handler, event, _item, fields) =>
       showTip(fields ? Object.entries(fields).map(([name, value]) => `${name}: ${value}`) : null, event),
     );
-    view.addEventListener("click", (_event, item) => item?.datum?.name && pick.current?.(item.datum.name));
+    view.addEventListener("click", (_event, item) => {
+      // A click on a ligand is the chart's own: it follows the paths.
+      if (item?.datum?.name && item.datum.role !== "ligand") pick.current?.(item.datum.name);
+    });
     view.runAsync();
     return () => {
       view.finalize();

@@ -1,11 +1,12 @@
 /** The parts of the state behind History and Protocol. */
 import type { Result } from "../checks/state";
+import type { SignalForms } from "../signals/state";
 import type { Option } from "../state";
 
 export type HistorySection = "trends" | "lineages" | "clusters" | "usage" | "groups" | "receptors" | "markers";
 export type ProtocolSection = "propose" | "compare" | "design" | "readback";
 
-/** Some cells, as `_cells` in Python reads them, or the pathway that splits them. */
+/** Some cells, as `cells_of` in Python reads them, or the pathway that splits them. */
 export type CellChoice = ["all" | "selected"] | ["kept" | "pathway", string] | ["group", string, string];
 
 /** Whether some pathways are on. One that is not named may be either. */
@@ -28,7 +29,7 @@ export interface DesignForm {
 }
 
 /** An empty lineage is the unnamed one, and an empty column is none. */
-interface Forms {
+interface Forms extends SignalForms {
   trends: {
     lineages: string[];
     pathways: string[];

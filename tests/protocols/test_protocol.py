@@ -135,8 +135,13 @@ def test_a_lineage_that_covers_part_of_a_protocol_is_compared_with_that_part(she
         "from,to,reagent,dose\n0,1,CHIR99021,3 µM\n1,3,XAV939,\n1,4,rhBMP4,10 ng/ml\n",
         "day,end day,pathway,state,reagent\n0,1,Wnt,on,\n1,3,Wnt,off,C59\n1,4,BMP,on,\n",
         'days,medium\n0 to 1,"3 µM CHIR, no BMP4"\n1 to 3,WNT inhibitor and BMP\n3 to 4,"BMP4, 0 µM CHIR"\n',
+        "day,medium\n0,RPMI/CHIR w/o insulin\n1,IWP2/BMP4\n3,BMP4; CHIR withdrawal\n",
+        'Day,Basal medium,Growth factors,Small molecules\n0,RPMI,,CHIR\n1,RPMI,"BMP4\nVEGF",C59\n3,minus CHIR,BMP4,\n',
+        "day,reagent,action,dose\n0,CHIR,add,3\n1,IWP2,add,5\n1,BMP4,add,3\n3,CHIR,withhold,\n3,C59,,none\n3,BMP4,,\n",
+        "day,pathway,action,reagent\n0,Wnt,add,CHIR\n1,Wnt,add,IWP2\n1,BMP,add,\n3,BMP,add,\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*not read as any signal")
 def test_a_published_protocol_is_read_however_it_is_laid_out(sheet, text):
     table = iw.read_protocol(sheet(text))
     assert actions(table) == {"Wnt": "add inhibit withhold", "Bmp": "withhold add add"}
@@ -152,11 +157,33 @@ def test_a_published_protocol_is_read_however_it_is_laid_out(sheet, text):
         ("day,medium\n1,CHIR + C59\n", "both added and inhibited"),
         ("day,medium\n1,B27\n", "names no pathway"),
         ("time (h),Wnt\n24,on\n", "in hours"),
+        ("step,days,medium\n1,1,CHIR\n2,3,BMP4\n", "or how long it lasts"),
+        ("day,medium\n0,Wnt and BMP inhibitors\n", "two ways"),
+        ("day,medium\n0,without CHIR and BMP4\n", "two ways"),
+        ("day,signals\n0,Wnt+ Bmp+\n", "not one pathway"),
     ],
 )
 def test_a_protocol_that_could_be_misread_is_refused(sheet, text, cause):
     with pytest.raises(iw.InputError, match=cause):
         iw.read_protocol(sheet(text))
+
+
+def test_every_reagent_of_a_list_is_read_and_no_other(sheet):
+    with pytest.warns(iw.IrisWarning, match="'the column Notes', 'SB'"):
+        table = iw.read_protocol(sheet("day,medium,Notes\n-1,SB431542/LDN193189 FGF 2; SB 202190,add RA later\n"))
+    assert actions(table) == {"TgfB": "inhibit", "Bmp": "inhibit", "Fgf": "add"}
+    assert set(table["dose"]) == {""}
+
+
+def test_edits_go_to_the_current_lineage_and_an_outdated_protocol_is_said(traced, sheet):
+    iw.pseudotime(traced, "celltype", ["Epiblast", "Neuroectoderm"])
+    iw.propose_protocol(traced)
+    iw.pseudotime(traced, column="iris_pseudotime_gut")
+    iw.propose_protocol(traced)
+    iw.edit_protocol(traced, 1, "Wnt", dose="1 µM")
+    assert [iw.stored_protocol(traced, name)["edited"].sum() for name in ("gut", "unnamed lineage")] == [1, 0]
+    with pytest.warns(iw.IrisWarning, match="proposed protocol is out of date"):
+        iw.compare_protocols(traced, sheet(PUBLISHED), "unnamed lineage")
 
 
 def test_steps_without_days_are_compared_by_step_and_unknown_reagents_are_named(sheet):

@@ -91,14 +91,52 @@ def test_unmatched_cells_are_reported_and_are_not_controls(run, write, reloaded)
         lambda tags: tag_counts(tags).assign(nUMI=900, nUMI_total=1000).to_csv(),
         lambda tags: tag_counts(tags, 0).to_csv(index_label=False),
         lambda tags: tag_counts(tags).add_suffix("-GGAGAAGA").assign(unmapped=5).T.to_csv(),
+        lambda tags: (tag_counts(tags) * [1, 1, 1, 80] + [0, 0, 0, 200]).to_csv(),
+        lambda tags: (tag_counts(tags) / 1000).assign(Assignment=tags).to_csv(),
     ],
-    ids=["no header", "R and a prefix", "title and spelling", "deMULTIplex counts", "no background", "CITE-seq-Count"],
+    ids=[
+        "no header",
+        "R and a prefix",
+        "title and spelling",
+        "deMULTIplex counts",
+        "no background",
+        "CITE-seq-Count",
+        "one sticky",
+        "multi",
+    ],
 )
 def test_barcode_tables_are_read_as_pipelines_write_them(run, write, saved):
     counts, tags, truth = run
     labels = iw.read_screen(counts, write("tags.csv", saved(tags)), write("sheet.csv", SHEET)).obs["IFN_class"]
     assert labels.notna().mean() > 0.97
     assert labels.dropna().tolist() == np.compress(labels.notna(), truth).tolist()
+
+
+@pytest.mark.parametrize("columns", [["HTO_secondID", "HTO_maxID", "hash.ID"], ["HTO_maxID", "droplet_type"]])
+def test_a_cells_likeliest_barcode_does_not_label_a_doublet(run, write, columns):
+    counts, tags, truth = run
+    kind = pd.Series(["Doublet", "Negative", "Singlet"] * 100, tags.index)
+    table = {"HTO_secondID": "Bar1", "HTO_maxID": tags, "hash.ID": tags.where(kind == "Singlet", kind)}
+    table = pd.DataFrame(table).assign(droplet_type=kind)
+    labels = iw.read_screen(counts, table[columns], write("sheet.csv", SHEET)).obs["IFN_class"]
+    assert labels.dropna().tolist() == truth[2::3]
+    with pytest.raises(iw.InputError, match="could be the calls: 'HTO_secondID', 'HTO_maxID'"):
+        iw.read_screen(counts, table[["HTO_secondID", "HTO_maxID"]], write("sheet.csv", SHEET))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "barcode,CHIR stage 1,CHIR stage 2,CHIR lot",
+        "barcode,CHIR_1,CHIR_2,",
+        ",Step 1,Step 2,Other\nbarcode,Wnt,Wnt,lot",
+    ],
+)
+def test_only_the_last_step_labels_a_cell(run, write, header):
+    rows = "".join(f"Bar{n},on,{n % 2},{'1234' * header.endswith('lot')}\n" for n in range(1, 5))
+    obs = iw.read_screen(*run[:2], write("sheet.csv", f"{header}\n{rows}")).obs
+    assert obs["Wnt_class"].tolist() == run[2]
+    assert set(obs["Wnt_step1"]) == {"Stim"}
 
 
 def test_barcode_counts_among_the_features_are_demultiplexed_with_their_doublets(run, write, tmp_path):
@@ -151,6 +189,10 @@ Bar4;3;1;-;0;no;0
         ("barcode,Wnt\nBar1,on\nBar2,maybe\n", "'maybe' in row 3"),
         ("barcode,Wnt\nBar1,on\nBar01,off\n", "'Bar1' has different signals"),
         ("barcode,Wnt,Wnt\nBar1,on,off\n", "Several columns"),
+        ("barcode,CHIR,CHIR.1\nBar1,on,off\n", "both give Wnt"),
+        ("barcode,Wnt (first),Wnt (second)\nBar1,on,off\n", "both give Wnt"),
+        ("barcode,Nodal KO\nBar1,yes\nBar2,no\n", "what the column 'Nodal KO' does"),
+        ("barcode,sample,Wnt\nBar1,Bar2,on\nBar2,Bar1,off\n", "fit both"),
         ("barcode,Wnt\nA1,on\nA2,off\n", "Name the barcodes alike"),
     ],
 )

@@ -35,7 +35,7 @@ def workbook(path, **sheets):
         "pathway,gene,weight\nNOTCH,HES1,1.5\nNOTCH,HEY1,1\nTGF-β,SMAD7,-2\n",
         "\ufeffMy genes, from the lab;;\r\n;;\r\nPathway;Gene symbol;Weight (a.u.)\r\n"
         "NOTCH;HES1;1,5\r\n;HEY1;\r\n\r\nTGF-β;SMAD7;-2\r\n",
-        'note\tGENES\tweight\tsignal\n"a, b"\t HES1 \t1.5\tNOTCH\n\tHEY1\t1\tNOTCH \n\tSMAD7\t\N{MINUS SIGN}2\tTGF-β',
+        'note\tGENES\tweight\tsignal\n"a, b"\t HES1 \t1.5\tNOTCH\n\tHEY1\t1\tnotch \n\tSMAD7\t\N{MINUS SIGN}2\tTGF-β',
     ],
     ids=["clean", "European Excel", "tabs"],
 )
@@ -66,6 +66,8 @@ def test_workbooks_are_read_with_titles_notes_or_a_sheet_per_pathway(tmp_path):
     assert iw.read_gene_sets(workbook(tmp_path / "a.xlsx", notes=[["From the lab"]], genes=rows)) == SETS
     sheets = {name: [["gene"], *([gene] for gene in genes)] for name, genes in PLAIN.items()}
     assert iw.read_gene_sets(workbook(tmp_path / "b.xlsx", **sheets)) == PLAIN
+    with pytest.raises(iw.InputError, match="'#DIV/0!' in row 2"):
+        iw.read_gene_sets(workbook(tmp_path / "d.xlsx", genes=[["gene", "weight"], ["HES1", "#DIV/0!"]]))
     with pytest.raises(iw.InputError, match=r"'2026-09-02' in row 2 of c\.xlsx is a date"):
         iw.read_gene_sets(workbook(tmp_path / "c.xlsx", genes=[["gene"], [datetime.date(2026, 9, 2)]]))
 

@@ -136,13 +136,14 @@ def run_enrichment(session: Session, form: State) -> None:
 
 
 def colour_by_gene(session: Session, name: str) -> None:
-    """Colour the cells by a gene of the ranking."""
+    """Colour the cells by a gene that a result names."""
     if isinstance(counts := catalogue.own_counts(session), str):
         raise InputError(counts)
     names, gene = counts.genes.display_names(), counts.genes.lookup([name])[name]
     if (shown := name if name in names else next((n for n in names if names[n] == gene), None)) is None:
-        raise InputError(f"These cells do not measure {name}. Find the saliency again.")
-    session.choose(colour=f"gene:{shown}")
+        session.tell("warning", f"These cells do not measure {name}, so it cannot colour them.")
+    else:
+        session.choose(colour=f"gene:{shown}")
 
 
 PARTS: tuple[Part, ...] = (explain, explanation)

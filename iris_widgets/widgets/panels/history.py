@@ -20,7 +20,7 @@ SECTIONS = ("trends", "lineages", "clusters", "usage", "groups", "receptors", "m
 
 
 def tracing(session: Session) -> State:
-    """Describe what the forms of History and Protocol offer, and how they were last filled in."""
+    """Describe what the forms of History, Protocol and Signals offer, and how they were last filled in."""
     forms = {key.removesuffix("_form"): form for key, form in session.choices.items() if key.endswith("_form")}
     return _offered(session, catalogue.shown_result(session)) | {"forms": forms}
 
@@ -110,7 +110,7 @@ def find_usage(session: Session, form: State) -> None:
 
 def test_groups(session: Session, form: State) -> None:
     """Test each pathway in each group."""
-    options = {"groupby": form["groupby"], "cells": _cells(session, form["cells"])}
+    options = {"groupby": form["groupby"], "cells": cells_of(session, form["cells"])}
     _run(session, "groups", form, responders.pathway_enrichment, **options, **_common(session, form))
 
 
@@ -120,7 +120,7 @@ def test_receptors(session: Session, form: State) -> None:
     own = {name: list(parse_genes(text)) for name, text in form["receptors"].items() if text != usual.get(name, text)}
     options = {
         "receptors": own or None,
-        "cells": _cells(session, form["cells"]),
+        "cells": cells_of(session, form["cells"]),
         "layer": catalogue.chosen_layer(session),
     }
     _run(session, "receptors", form, responders.receptor_enrichment, **options, **_common(session, form))
@@ -129,9 +129,9 @@ def test_receptors(session: Session, form: State) -> None:
 def find_markers(session: Session, form: State) -> None:
     """Compare two sets of cells, or the on and off cells of one."""
     other = (
-        {"pathway": form["other"][1]} if form["other"][0] == "pathway" else {"other": _cells(session, form["other"])}
+        {"pathway": form["other"][1]} if form["other"][0] == "pathway" else {"other": cells_of(session, form["other"])}
     )
-    options = {"cells": _cells(session, form["cells"]), "layer": catalogue.chosen_layer(session)}
+    options = {"cells": cells_of(session, form["cells"]), "layer": catalogue.chosen_layer(session)}
     _run(session, "markers", form, markers.markers, **options, **other, **_common(session, form))
 
 
@@ -139,7 +139,7 @@ def _common(session: Session, form: State) -> State:
     return shown_calls(session) | {"sample_key": form["sample"] or None}
 
 
-def _cells(session: Session, choice: list[str]) -> Any:
+def cells_of(session: Session, choice: list[str]) -> Any:
     """Read a menu of cells: `["all"]`, `["selected"]`, `["kept", name]` or `["group", column, value]`."""
     match choice:
         case ["selected"]:

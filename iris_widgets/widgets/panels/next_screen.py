@@ -28,7 +28,8 @@ def _next_screen(session: Session, section: str, saved: str | None) -> State:
     if section == "readback" and (record := store.read(session.adata, keys.SCREEN_RECORD)):
         cells = record.tables["cells"]
         matched = cells.loc[cells["outcome"] == screen_files.MATCHED, "cells"].sum()
-        found = ("success", f"{matched:,} cells are labelled, in {', '.join(record.params['labels'])}.")
+        labels = "; ".join(f"{name} from {' and '.join(own)}" for name, own in record.params["labels"].items())
+        found = ("success", f"{matched:,} cells are labelled: {labels}.")
         blocks = chart_block("Cells by barcode", "", charts.barcodes(cells)), table_block("Every barcode", cells)
         return frame | {
             "report": report(*blocks, messages=[found, *(("warning", t) for t in record.params["cautions"])])

@@ -113,7 +113,7 @@ def _shown(session: Session) -> str | None:
 
 def _shown_lineage(session: Session) -> str | None:
     record = store.read(session.adata, _shown(session) or keys.PROTOCOL_RECORD)
-    return _lineage(record) if record else None
+    return _lineage(record) or UNNAMED if record else None
 
 
 def _lineage(record: store.Record) -> str | None:

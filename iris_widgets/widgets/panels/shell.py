@@ -10,7 +10,7 @@ from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.script import script
 from iris_widgets.widgets.session import Part, Session, State
 
-STEPS = ("screens", "train", "predict", "explore", "validate", "explain", "history", "protocol")
+STEPS = ("screens", "train", "predict", "explore", "validate", "explain", "history", "protocol", "signals")
 
 
 def shell(session: Session) -> State:

@@ -1,0 +1,1 @@
+"""exFINDER: the ligands from outside a sample that may drive a response."""
