@@ -25,9 +25,7 @@ def connect(prior: Prior, cuts: Cuts) -> tuple[dict[str, pd.DataFrame], str]:
 
     sent = ligands.get("sender_level", 1.0)
     levels[LIGAND] = pd.DataFrame({"level": sent, "group": ligands.get("sender", "")}, ligands.index)
-    genes = {role: network.genes_in(edges, role) for role in ROLES}
-    genes[LIGAND] = list(ligands.index.intersection(pd.Index(genes[LIGAND]), sort=False))  # best first
-    nodes = pd.concat([levels[role].loc[own].assign(role=role) for role, own in genes.items()])
+    nodes = pd.concat([levels[role].loc[network.genes_in(edges, role)].assign(role=role) for role in ROLES])
     nodes = nodes.reset_index(names="gene")[["gene", "role", "level", "group"]]
     edges = network.with_strengths(edges, nodes, cuts.half_saturation)
     flows = network.max_flows(edges)
@@ -42,6 +40,8 @@ def connect(prior: Prior, cuts: Cuts) -> tuple[dict[str, pd.DataFrame], str]:
     if not ranked:
         ligands = ligands[ligands.pop("connected")].sort_values("outflow", ascending=False, kind="stable")
     ligands.insert(0, "rank", np.arange(1, len(ligands) + 1))
+    merit = (-nodes["gene"].map(ligands["rank"])).where(nodes["role"] == LIGAND, nodes["level"]).to_numpy(float)
+    nodes = nodes.iloc[np.lexsort([-merit, pd.factorize(nodes["role"])[0]])].reset_index(drop=True)
     layers = [LIGAND, RECEPTOR, FACTOR, *[SENDER] * ("sender" in ligands)]
     rows = [(own, np.nan if own in cuts.cutoffs else cuts.percentiles[own], prior.cutoff(own, cuts)) for own in layers]
     return {
