@@ -33,6 +33,12 @@ def export_tables(sheets: Mapping[str, pd.DataFrame], path: StrPath, overwrite: 
     return target
 
 
+def spread(table: pd.DataFrame, rows: list[str], column: str, value: str) -> pd.DataFrame:
+    """Pivot, keeping the table's order. pandas' `unstack(sort=False)` misplaces values when some are absent."""
+    wide = table.pivot(index=rows, columns=column, values=value)
+    return wide.reindex(index=table.set_index(rows).index.unique(), columns=list(table[column].unique()))
+
+
 def _delimited(table: pd.DataFrame, kind: str) -> bytes:
     def inert(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS) else value

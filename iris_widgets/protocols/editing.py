@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.exports import export_tables
+from iris_widgets.data.exports import export_tables, spread
 from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError, check_choice, check_table, listed, whole_number
 from iris_widgets.histories.lineages import UNNAMED, read_lineage
@@ -105,7 +105,7 @@ def export_protocol(protocol: pd.DataFrame, path: StrPath, *, overwrite: bool = 
     given = (protocol["reagent"] + " " + protocol["dose"]).str.strip().where(protocol["action"] != WITHHOLD, "")
     media = protocol.assign(medium=(protocol["action"] + ": " + given).str.removesuffix(": "))
     about = [column for column in ("step", "name", "stage", "day", "end_day") if column in protocol]
-    by_step = media.set_index([*about, "pathway"])["medium"].unstack(sort=False).reset_index(allow_duplicates=True)
+    by_step = spread(media, about, "pathway", "medium").reset_index(allow_duplicates=True)
     sheets = {"Protocol": protocol.round(3), "By step": by_step}
     return export_tables({name: table.assign(status=HYPOTHESIS) for name, table in sheets.items()}, path, overwrite)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.exports import export_tables
+from iris_widgets.data.exports import export_tables, spread
 from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError, check_table, whole_number
 
@@ -51,7 +51,7 @@ def plate_map(
     states = design.assign(
         factor=design["pathway"] + " step " + design["step"].astype(str), on=np.where(design["on"], "on", "off")
     )
-    media = states.set_index(["condition", "kind", "factor"])["on"].unstack(sort=False).reset_index()
+    media = spread(states, ["condition", "kind"], "factor", "on").reset_index()
     if replicates * len(media) > MOST_PLATES * wells:
         raise InputError(
             f"That takes over {MOST_PLATES} plates, which is the limit. Use fewer conditions or replicates."

@@ -9,6 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.exports import spread
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Listener, Progress
 from iris_widgets.validation import scoring, verdicts
@@ -88,7 +89,7 @@ class Evaluation:
 
     def __repr__(self) -> str:
         values = verdicts.comparable(self.metrics, self.summary).drop_duplicates(["method", "pathway"])
-        means = values.set_index(["method", "pathway"])["value"].unstack(sort=False)
+        means = spread(values, ["method"], "pathway", "value")
         title = f"{' or '.join(values['metric'].unique())}, holding out {listed(self.metrics['fold'].unique())}"
         table = means.to_string(float_format="{:.3f}".format, na_rep="-", index_names=False)
         return "\n".join([title, table, *self.findings])

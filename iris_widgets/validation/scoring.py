@@ -10,7 +10,7 @@ from iris_widgets.metrics import areas, counts_by_score, f1_of_counts, roc_and_p
 from iris_widgets.validation.held_out import HeldOut, Scored
 from iris_widgets.validation.runs import GIVE_PROBABILITIES
 
-METRICS = ("auroc", "auprc", "f1")
+METRICS: tuple[str, ...] = ("auroc", "auprc", "f1")
 TITLES = {"auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "accuracy": "accuracy"}
 _GRID = np.array([0, 0.002, 0.005, 0.01, *np.linspace(0.02, 0.98, 33), 0.99, 1])
 _BINS = 10

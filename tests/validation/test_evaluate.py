@@ -41,6 +41,18 @@ def test_every_method_is_scored_on_every_pathway_and_screen_as_scikit_learn_woul
     assert (table.loc[["IRIS", "elastic net", "SVM", "random forest", "response genes"], "auroc"] > 0.75).all()
 
 
+def test_the_printed_table_has_each_mean_in_its_place_though_some_are_missing(simulated_screens):
+    pathways = {"Unknown": "Wnt_class", "RA": "RA_class", "Wnt": ("line", "H1")}
+    evaluation = iw.evaluate(
+        simulated_screens, pathways, methods=["response genes", "PROGENy", "chance"], progress=False
+    )
+    means = evaluation.metrics.groupby(["method", "pathway"])["auroc"].mean()
+    _, heading, *rows = repr(evaluation).splitlines()
+    for row in rows[: evaluation.metrics["method"].nunique()]:
+        method, *values = row.rsplit(maxsplit=len(heading.split()))
+        assert values == [f"{means[method, pathway]:.3f}".replace("nan", "-") for pathway in heading.split()]
+
+
 def test_chance_is_a_coin(evaluated):
     chance = evaluated[1].metrics.query("method == 'chance'")
     share = (chance["stimulated"] / (chance["stimulated"] + chance["control"])).to_numpy()
