@@ -41,6 +41,8 @@ from .validation.fixed import evaluate_model
 from .validation.sweeping import Sweep, sweep
 from .validation.testing import evaluate
 from .widgets.explorer import Explorer
+from .widgets.sharing.methods import methods_text
+from .widgets.sharing.page import Page, export_html
 
 __version__: str
 __all__ = [
@@ -55,6 +57,7 @@ __all__ = [
     "InputError",
     "IrisWarning",
     "Model",
+    "Page",
     "Signals",
     "Sweep",
     "ablation",
@@ -73,6 +76,7 @@ __all__ = [
     "enrichment",
     "evaluate",
     "evaluate_model",
+    "export_html",
     "export_plate_map",
     "export_protocol",
     "external_signals",
@@ -80,6 +84,7 @@ __all__ = [
     "leiden",
     "load_model",
     "markers",
+    "methods_text",
     "name_clusters",
     "pathway_enrichment",
     "plate_map",

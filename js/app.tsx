@@ -1,5 +1,6 @@
 /** The frame: steps, messages, saving, and the Python for what was done. */
 import { useEffect, useState } from "preact/hooks";
+import { ShareDrawer } from "./export/share";
 import { plural } from "./format";
 import { useAct, usePart } from "./kernel";
 import type { JobName, Step } from "./state";
@@ -11,6 +12,7 @@ import { Screens } from "./steps/screens";
 import { Signals } from "./steps/signals";
 import { Train } from "./steps/train";
 import { Badge, Button, Message, PathForm } from "./ui/controls";
+import { Copyable } from "./ui/copyable";
 import { Icon } from "./ui/icon";
 import { JobStatus } from "./ui/job";
 import { TooltipLayer } from "./ui/tooltip";
@@ -40,7 +42,7 @@ const JOBS: Partial<Record<Step, JobName[]>> = {
 /** These come one after another. The deeper analyses after them come in any order. */
 const NUMBERED = 4;
 
-export function App({ onlyStep }: { onlyStep: Step | null }) {
+export function App({ onlyStep, pictured }: { onlyStep: Step | null; pictured?: boolean }) {
   const { step: storedStep, data } = usePart("shell");
   // Ahead of the kernel, so that the steps can be browsed while a cell keeps it busy.
   const [clickedStep, setClickedStep] = useState<Step | null>(null);
@@ -50,7 +52,7 @@ export function App({ onlyStep }: { onlyStep: Step | null }) {
   if (!step) return null;
   const { title, Body } = STEPS[step];
   return (
-    <div class="iw" data-lm-suppress-shortcuts="true">
+    <div class={pictured ? "iw iw-pictured" : "iw"} data-lm-suppress-shortcuts="true">
       <TooltipLayer>
         <header class="iw-header">
           {onlyStep ? <h3>{title}</h3> : <Tabs step={step} onStep={setClickedStep} />}
@@ -62,12 +64,14 @@ export function App({ onlyStep }: { onlyStep: Step | null }) {
           )}
           <span class="iw-muted iw-size">{plural(data.cells, "cell")}</span>
           <ScriptButton />
+          <ShareButton />
           <Button icon="save" label="Save" pressed={saving} onClick={() => setSaving(!saving)}>
             <span class="iw-word">Save</span>
           </Button>
         </header>
         {saving && <SaveDrawer onSaved={() => setSaving(false)} />}
         <ScriptDrawer />
+        <ShareDrawer />
         <Messages />
         <div class="iw-body" role="tabpanel" aria-label={title}>
           <Body />
@@ -123,6 +127,7 @@ function Messages() {
   return (
     <div class="iw-messages">
       <JobStatus name="save" />
+      <JobStatus name="share" />
       {notice && (
         <Message kind={notice.kind} text={notice.text} onDismiss={() => act("dismiss")}>
           {confirm && <Button onClick={() => act(confirm.action, confirm.args)}>{confirm.label}</Button>}
@@ -162,26 +167,20 @@ function ScriptButton() {
 
 function ScriptDrawer() {
   const { script } = usePart("shell");
-  const [copied, setCopied] = useState<string | null>(null);
   if (script === null) return null;
   return (
-    <div class="iw-drawer iw-script">
-      <textarea
-        readOnly
-        aria-label="Python for these results"
-        value={script}
-        rows={Math.min(14, script.split("\n").length + 1)}
-      />
-      <Button
-        icon={copied === script ? "check" : "copy"}
-        onClick={(event) => {
-          // Selected too: the clipboard is closed to pages served over plain HTTP.
-          event.currentTarget.parentElement?.querySelector("textarea")?.select();
-          navigator.clipboard?.writeText(script).then(() => setCopied(script));
-        }}
-      >
-        {copied === script ? "Copied" : "Copy"}
-      </Button>
+    <div class="iw-drawer">
+      <Copyable label="Python for these results" text={script} />
     </div>
+  );
+}
+
+function ShareButton() {
+  const shown = !!usePart("share").offer;
+  const act = useAct();
+  return (
+    <Button icon="share" label="Share" pressed={shown} onClick={() => act("show_share", { shown: !shown })}>
+      <span class="iw-word">Share</span>
+    </Button>
   );
 }

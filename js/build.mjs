@@ -4,7 +4,7 @@ import { build } from "esbuild";
 
 const outdir = "iris_widgets/widgets/static";
 const { metafile } = await build({
-  entryPoints: ["js/index.tsx"],
+  entryPoints: { index: "js/index.tsx", page: "js/page/index.tsx" },
   outdir,
   bundle: true,
   minify: true,

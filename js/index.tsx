@@ -9,12 +9,13 @@ import "./styles/views.css";
 import "./styles/checks.css";
 import "./styles/histories.css";
 import "./styles/signals.css";
+import "./styles/sharing.css";
 
 export default {
   render({ model, el }: RenderProps) {
     render(
       <Kernel.Provider value={model}>
-        <App onlyStep={model.get("only_step")} />
+        <App onlyStep={model.get("only_step")} pictured={model.get("picture_follows")} />
       </Kernel.Provider>,
       el,
     );

@@ -6,6 +6,10 @@ import type { Parts } from "./state";
 
 export const Kernel = createContext<AnyModel>(null as never);
 
+/** False on a shared page, which leaves out the controls that need Python. */
+export const Live = createContext(true);
+export const useLive = (): boolean => useContext(Live);
+
 export function usePart<Name extends keyof Parts>(name: Name): Parts[Name] {
   const model = useContext(Kernel);
   const trait = `_part_${name}`;

@@ -1,5 +1,5 @@
 /** The parts of the state that Python sends. Each is written by the function of its name in widgets/panels. */
-import type { CheckParts, ExplainSection, ValidateSection } from "./checks/state";
+import type { CheckParts, ExplainSection, ValidateSection, Value } from "./checks/state";
 import type { HistoryParts, HistorySection, ProtocolSection } from "./histories/state";
 import type { SignalParts, SignalSection } from "./signals/state";
 
@@ -52,6 +52,7 @@ export type JobName =
   | "embed"
   | "pseudotime"
   | "save"
+  | "share"
   | ValidateSection
   | ExplainSection
   | HistorySection
@@ -201,6 +202,14 @@ export interface Ordering {
   stale: boolean;
 }
 
+export interface ShareOffer {
+  columns: string[];
+  usual: string[];
+  results: Option[];
+  form: { path: string; title: string; genes: string; columns: string[]; leftOut: string[] } | null;
+  methods: string;
+}
+
 export interface Parts extends CheckParts, HistoryParts, SignalParts {
   shell: {
     step: Step;
@@ -211,6 +220,8 @@ export interface Parts extends CheckParts, HistoryParts, SignalParts {
     savePath: string;
     script: string | null;
   };
+  share: { offer: ShareOffer | null };
+  table: { ticket?: string; rows: Value[][] };
   jobs: Partial<Record<JobName, Job>>;
   specs: Record<"calls" | "scores" | "bars" | "dots" | "alongAxis" | "byStage" | "byGroup" | "loss", object>;
   screens: { table: ScreenTable | null; columns: LabelColumn[] | null };

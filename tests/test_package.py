@@ -8,7 +8,7 @@ import pytest
 import iris_widgets as iw
 
 LAYERS = ["errors", "progress", "cluster", "worker", "metrics", "data", "model", "signatures", "validation"]
-LAYERS += ["histories", "protocols", "external", "datasets", "charts", "widgets"]
+LAYERS += ["histories", "protocols", "external", "datasets", "charts", "widgets", "commands"]
 
 
 def imported_by(code):

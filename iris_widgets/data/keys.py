@@ -6,6 +6,7 @@ from iris_widgets.errors import InputError
 
 PREFIX = "iris"
 UNS = "iris"
+KEPT = "iris_kept"
 
 SELECTED = "iris_selected"
 PSEUDOTIME = "iris_pseudotime"

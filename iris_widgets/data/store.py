@@ -16,6 +16,7 @@ import pandas as pd
 from anndata import AnnData, ImplicitModificationWarning
 from numpy.typing import NDArray
 
+from iris_widgets import __version__
 from iris_widgets.data import keys
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.errors import InputError, listed
@@ -42,6 +43,8 @@ class Record:
         The columns, or the whole records, that it rests on. It turns `stale` when one of them is replaced.
     arrays
         Numbers that are too many for a table.
+    version
+        The release of iris_widgets that wrote it, if that is known.
     """
 
     params: dict[str, Any]
@@ -50,6 +53,7 @@ class Record:
     derived_from: tuple[str, ...] = ()
     stale: bool = False
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    version: str = ""
 
 
 class Watcher(Protocol):
@@ -97,12 +101,13 @@ def read(adata: AnnData, key: str) -> Record | None:
         tuple(map(str, stored["derived_from"])),
         bool(stored["stale"]),
         dict(stored.get("arrays", {})),
+        str(stored.get("version", "")),
     )
 
 
-def read_all(adata: AnnData, kind: str) -> dict[str, Record]:
-    """Return the records of one kind, sorted by key."""
-    found = {key: read(adata, key) for key in sorted(_records(adata)) if key == kind or key.startswith(f"{kind}_")}
+def read_all(adata: AnnData, kind: str | None = None) -> dict[str, Record]:
+    """Return the records of one kind, or all, sorted by key."""
+    found = {key: read(adata, key) for key in sorted(_records(adata)) if kind in (None, key.partition("_")[0])}
     return {key: record for key, record in found.items() if record is not None}
 
 
@@ -147,6 +152,7 @@ def write(
         "columns": list(obs),
         "derived_from": list(derived_from),
         "stale": False,
+        "version": __version__,
     } | ({"arrays": dict(arrays)} if arrays else {})
     with lock:
         check_writable(adata, key, tuple(obs))
@@ -186,6 +192,32 @@ def remove(adata: AnnData, key: str) -> None:
             return
         _replace(adata, key, None, ())
     _announce(adata, key)
+
+
+def results_only(adata: AnnData) -> AnnData:
+    """Return the records, with their columns and maps, in an AnnData without counts."""
+    records = read_all(adata)
+    columns = [column for record in records.values() for column in record.columns]
+    maps = [keys.EMBEDDINGS[record.params["method"]] for record in read_all(adata, keys.EMBEDDING_RECORD).values()]
+    obsm = {name: values for name, values in adata.obsm.items() if name in maps or name.startswith(keys.LINEAGE_MAP)}
+    root = {"format_version": FORMAT_VERSION} | {key: _records(adata)[key] for key in records}
+    return AnnData(
+        obs=adata.obs[columns].set_axis(pd.RangeIndex(adata.n_obs).astype(str)), obsm=obsm, uns={keys.UNS: root}
+    )
+
+
+def adopt(adata: AnnData, results: AnnData) -> None:
+    """Replace all records with `results_only` of the same cells."""
+    with lock, warnings.catch_warnings():
+        warnings.simplefilter("ignore", ImplicitModificationWarning)
+        _records(results)  # refuses a newer format
+        for key in _records(adata):
+            _replace(adata, key, None, ())
+        adata.uns[keys.UNS] = results.uns[keys.UNS]
+        for column, values in results.obs.items():
+            adata.obs[column] = values.array
+        adata.obsm.update(results.obsm)
+    _announce(adata, keys.UNS)
 
 
 def _records(adata: AnnData) -> dict[str, Mapping[str, Any]]:

@@ -27,6 +27,7 @@ from iris_widgets.widgets.panels import (
     recipes,
     screens,
     selections,
+    share,
     shell,
     signal_reports,
     signals,
@@ -38,7 +39,7 @@ from iris_widgets.widgets.session import Part, Session, State
 
 _STATIC = Path(__file__).parent / "static"
 _VIEW_PARTS = (*cells.PARTS, *combinations.PARTS, *lineage.PARTS, *selections.PARTS)
-_STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *specs.PARTS, *shell.PARTS)
+_STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *specs.PARTS, *share.PARTS, *shell.PARTS)
 _OWN_PARTS = {
     "explore": _VIEW_PARTS,
     "validate": (*validate.PARTS, *validate_reports.PARTS),
@@ -49,7 +50,7 @@ _OWN_PARTS = {
 }
 """What is worked out, and sent, only while a step is open."""
 
-_STEPS = (shell, screens, recipes, models, cells, lineage, selections)
+_STEPS = (shell, share, screens, recipes, models, cells, lineage, selections)
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
     for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen, signals)

@@ -3,13 +3,16 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import traitlets
 from anndata import AnnData
 from IPython import get_ipython
+from IPython.display import display
 from numpy.typing import NDArray
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.saving import StrPath
 from iris_widgets.data.selection import Cells, select, selected
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.loading import ModelSource, load_model
@@ -18,6 +21,8 @@ from iris_widgets.widgets.bridge import Panel
 from iris_widgets.widgets.panels.shell import STEPS
 from iris_widgets.widgets.script import script
 from iris_widgets.widgets.session import Session
+from iris_widgets.widgets.sharing.keeping import Keeper
+from iris_widgets.widgets.sharing.still import Still
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -39,7 +44,14 @@ class Explorer(Panel):
         A trained model, or anything that `load_model` takes.
     client
         A `dask.distributed` client, whose workers then run the held-out tests and sweeps.
+    keep
+        A folder to which results, choices and a newly trained model are written as you click. Running
+        the notebook again brings them back.
+    picture
+        Whether the notebook stores a picture of the views, for readers who have no kernel.
     """
+
+    picture_follows = traitlets.Bool(False).tag(sync=True)
 
     def __init__(
         self,
@@ -48,6 +60,8 @@ class Explorer(Panel):
         model: Model | ModelSource | None = None,
         *,
         client: "Client | None" = None,
+        keep: StrPath | None = None,
+        picture: bool = True,
     ) -> None:
         check_client(client)
         store.check_writable(adata)
@@ -60,6 +74,8 @@ class Explorer(Panel):
                 "This AnnData is a view. Results go into the Explorer's .adata, not the object it was cut from."
             )
         self._panels: list[Panel] = []
+        self._keeper = None if keep is None else Keeper(session, keep)
+        self._still = Still(session) if picture else None
         super().__init__(session, None)
         self._shell = get_ipython()
         if self._shell:
@@ -103,9 +119,25 @@ class Explorer(Panel):
         if self._shell:
             self._shell.events.unregister("post_run_cell", self._after_cell)
         self._session.close()
+        if self._keeper:
+            self._keeper.close()
         for panel in self._panels:
             panel.close()
         super().close()
 
+    def _ipython_display_(self) -> None:
+        self.picture_follows = self._still is not None
+        data, metadata = self._repr_mimebundle_()
+        display(data | {"text/plain": "Run this cell to open the Explorer."}, metadata=metadata, raw=True)
+        if self._still:
+            self._still.show()
+
+    def _update(self, jobs_only: bool) -> None:
+        super()._update(jobs_only)
+        if self._still and self.picture_follows and not (jobs_only or self._dormant):
+            self._still.redrawing.ask()
+
     def _after_cell(self, _result: Any) -> None:
         self._session.look_again()
+        if self._still:
+            self._still.redrawing.finish()  # nbconvert hears nothing between cells

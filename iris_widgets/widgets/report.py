@@ -1,13 +1,16 @@
 """Lay a finished result out as messages, charts and tables, in the shapes of `js/checks/state.ts`."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from typing import Any
+from weakref import WeakValueDictionary
 
 import pandas as pd
 
 from iris_widgets.data import store
 from iris_widgets.data.basis import out_of_date
+from iris_widgets.errors import InputError
 from iris_widgets.widgets.session import Session, State
 
 MOST_ROWS = 500
@@ -23,6 +26,15 @@ _HEADINGS = {
 }
 
 
+_whole_tables: WeakValueDictionary[str, pd.DataFrame] = WeakValueDictionary()
+
+
+class _TableBlock(State):
+    """Keeps the `whole` table alive, and out of the browser, for as long as its start is on show."""
+
+    whole: pd.DataFrame
+
+
 def report(*blocks: State, messages: Iterable[Iterable[str]] = (), **facts: Any) -> State:
     """Describe a result. Each message is a kind and a text."""
     return {"blocks": list(blocks), "messages": [list(message) for message in messages], **facts}
@@ -36,13 +48,24 @@ def chart_block(title: str, caption: str, chart: Any, marks: int = 0) -> State:
 def table_block(title: str, table: pd.DataFrame, shown: bool = False) -> State:
     """Describe the start of a table, without its empty columns. It is folded away unless `shown`."""
     table = table.loc[:, (table.notna() & (table != "")).any()]
-    return {
-        "title": title,
-        "columns": [" ".join(_HEADINGS.get(word, word) for word in column.split("_")) for column in table.columns],
-        "rows": json.loads(table[:MOST_ROWS].to_json(orient="values", double_precision=15)),
-        "total": len(table),
-        "shown": shown,
-    }
+    columns = [" ".join(_HEADINGS.get(word, word) for word in column.split("_")) for column in table.columns]
+    rows = _rows(table[:MOST_ROWS])
+    key = hashlib.sha256(f"{title} {len(table)} {rows}".encode()).hexdigest()[:16]
+    block = _TableBlock(title=title, columns=columns, rows=json.loads(rows), total=len(table), shown=shown, key=key)
+    block.whole = _whole_tables.setdefault(key, table)
+    return block
+
+
+def whole_table(key: str) -> list[list[Any]]:
+    """Return all rows of a table that is on show."""
+    if (table := _whole_tables.get(key)) is None:
+        raise InputError("That table has changed meanwhile. Download it again.")
+    rows: list[list[Any]] = json.loads(_rows(table))
+    return rows
+
+
+def _rows(table: pd.DataFrame) -> str:
+    return table.to_json(orient="values", double_precision=15)
 
 
 def model_messages(session: Session, record: store.Record) -> list[tuple[str, str]]:

@@ -37,8 +37,9 @@ class Session(Progress):
         self.jobs: dict[str, Job] = {}
         self.notice: State | None = None
         self.offered_checkpoints: list[State] = []
-        self.step: str = self.choices.get("step") or self._first_step()
-        self.script_open = False
+        self.resume()
+        self.script_open = self.share_open = False
+        self.fetched: State = {}
         self.saved_to: Path | None = None
         self.search = ""
         self.ticket = ""
@@ -59,6 +60,10 @@ class Session(Progress):
         """The summary of the model that these cells knew last."""
         record = store.read(self.adata, keys.MODEL_RECORD) or store.read(self.adata, keys.PREDICTION_RECORD)
         return record.params["model"] if record else None
+
+    def resume(self) -> None:
+        """Go to the step that was open last, or to the first that there is to do."""
+        self.step: str = self.choices.get("step") or self._first_step()
 
     def choose(self, **choices: Any) -> None:
         """Store choices."""

@@ -2,12 +2,19 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { parse, View } from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
+import { Downloads } from "../export/downloads";
 import { useTooltip } from "../ui/tooltip";
 import type { ChartBlock } from "./state";
 
 function theme(ink: string) {
   const text = { labelColor: ink, titleColor: ink };
   return { aria: false, background: "transparent", axis: text, legend: text, header: text, text: { color: ink } };
+}
+
+/** A chart that is drawn from several tables, as a network is, gives them one below the other. */
+function rowsOf({ spec }: ChartBlock) {
+  const tables = Object.values(spec.datasets ?? {});
+  return tables.flatMap((rows, at) => rows.map((row) => (tables.length > 1 ? { table: at + 1, ...row } : row)));
 }
 
 export function Figure({ block, onPick }: { block: ChartBlock; onPick?: (name: string) => void }) {
@@ -20,7 +27,7 @@ export function Figure({ block, onPick }: { block: ChartBlock; onPick?: (name: s
     if (!frame.current) return;
     // A canvas cannot follow the theme, so its ink is one that shows in both.
     const config = theme(block.canvas ? "#8a919b" : "currentColor");
-    const { spec } = compile(structuredClone(block.spec) as TopLevelSpec, { config });
+    const { spec } = compile(structuredClone(block.spec) as unknown as TopLevelSpec, { config });
     const renderer = block.canvas ? "canvas" : "svg";
     const view = new View(parse(spec), { renderer, container: frame.current, hover: true });
     view.tooltip((_handler, event, _item, fields) =>
@@ -39,6 +46,7 @@ export function Figure({ block, onPick }: { block: ChartBlock; onPick?: (name: s
 
   return (
     <figure class={`iw-figure ${onPick ? "iw-pickable" : ""}`}>
+      <Downloads name={block.title} rows={() => rowsOf(block)} />
       <figcaption>
         <h5>{block.title}</h5> <span class="iw-muted">{block.caption}</span>
       </figcaption>

@@ -1,6 +1,7 @@
 /** A finished result: what it found, its charts, and its tables. */
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { TableDownload } from "../export/table";
 import { count, plural } from "../format";
 import { Message } from "../ui/controls";
 import { Figure } from "./figure";
@@ -44,6 +45,7 @@ function Table({ block, onGene }: { block: TableBlock; onGene?: (name: string) =
           {plural(total, "row")}
         </span>
       </summary>
+      {open && <TableDownload block={block} />}
       {open && (
         <div>
           <table aria-label={title}>

@@ -6,7 +6,7 @@ export type Value = string | number | boolean | null;
 export interface ChartBlock {
   title: string;
   caption: string;
-  spec: object;
+  spec: { datasets?: Record<string, Record<string, Value>[]> };
   canvas: boolean;
 }
 
@@ -16,6 +16,8 @@ export interface TableBlock {
   rows: Value[][];
   total: number;
   shown: boolean;
+  /** By which Python knows the whole table. */
+  key: string;
 }
 
 export interface Result {

@@ -1,7 +1,7 @@
 /** Step 4: the three linked views, under the selection that they share. */
 import { useState } from "preact/hooks";
 import { count, percent } from "../format";
-import { useAct, usePart } from "../kernel";
+import { useAct, useLive, usePart } from "../kernel";
 import { Badge, Button, Form, Select, TextField } from "../ui/controls";
 import { Cells } from "../views/cells";
 import { Combinations } from "../views/combinations";
@@ -31,6 +31,7 @@ function Toolbar({ selection }: { selection: Selection }) {
   const { result, results, saved } = usePart("toolbar");
   const activity = usePart("activity");
   const act = useAct();
+  const live = useLive();
   const [name, setName] = useState("");
   return (
     <div class="iw-row iw-wrap iw-toolbar">
@@ -65,7 +66,7 @@ function Toolbar({ selection }: { selection: Selection }) {
           <Button icon="close" label={`Delete ${name}`} onClick={() => act("forget_selection", { name })} />
         </span>
       ))}
-      {selection.mask && (
+      {live && selection.mask && (
         <Form
           onSubmit={() => {
             act("name_selection", { name });

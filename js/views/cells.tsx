@@ -1,7 +1,8 @@
 /** The Cells view: an embedding, its colouring and its legend. */
 import { useEffect, useRef } from "preact/hooks";
+import { Downloads } from "../export/downloads";
 import { plural, short } from "../format";
-import { floats, integers, shorts, useAct, usePart } from "../kernel";
+import { floats, integers, shorts, useAct, useLive, usePart } from "../kernel";
 import type { Colouring, Parts, Points } from "../state";
 import { Button, Empty, Select } from "../ui/controls";
 import { JobStatus } from "../ui/job";
@@ -21,6 +22,7 @@ export function Cells({ selection }: { selection: Selection }) {
   const colouring = usePart("colouring");
   const activity = usePart("activity");
   const act = useAct();
+  const live = useLive();
   const plot = useRef<HTMLDivElement>(null);
   const size = useSize(plot);
 
@@ -34,18 +36,20 @@ export function Cells({ selection }: { selection: Selection }) {
     <section class="iw-view iw-cells" aria-label="Cells">
       <header>
         <h4>Cells</h4>
-        <Select
-          label="Embedding"
-          value={embedding}
-          placeholder="Embedding"
-          options={embeddings}
-          groups={missing.length ? [{ label: "Compute", options: missing }] : []}
-          onChange={(key) =>
-            key.startsWith(COMPUTE)
-              ? act("embed", { method: key.slice(COMPUTE.length) })
-              : act("choose", { embedding: key, camera: null })
-          }
-        />
+        {live && (
+          <Select
+            label="Embedding"
+            value={embedding}
+            placeholder="Embedding"
+            options={embeddings}
+            groups={missing.length ? [{ label: "Compute", options: missing }] : []}
+            onChange={(key) =>
+              key.startsWith(COMPUTE)
+                ? act("embed", { method: key.slice(COMPUTE.length) })
+                : act("choose", { embedding: key, camera: null })
+            }
+          />
+        )}
         <Select
           label="Colour by"
           value={colour}
@@ -80,8 +84,29 @@ export function Cells({ selection }: { selection: Selection }) {
         <Legend colouring={colouring} selection={selection} />
       </div>
       <JobStatus name="embed" />
+      {points.embedding !== null && (
+        <Downloads name="Cells" legend={legendOf(colouring)} rows={() => rowsOf(points, colouring, selection)} />
+      )}
     </section>
   );
+}
+
+function legendOf(colouring: Colouring) {
+  if (colouring.kind === "plain") return [];
+  return colouring.kind === "groups" ? colouring.entries : colouring;
+}
+
+function rowsOf({ xy: packed, centre, scale }: Points, colouring: Colouring, { mask }: Selection) {
+  const xy = floats(packed);
+  const rounded = (value: number) => Number(value.toPrecision(6));
+  return Array.from({ length: xy.length / 2 }, (_, row) => ({
+    row,
+    x: rounded(centre[0] + xy[2 * row] * scale[0]),
+    y: rounded(centre[1] + xy[2 * row + 1] * scale[1]),
+    ...(colouring.kind === "groups" && { group: colouring.entries[integers(colouring.index)[row]]?.label }),
+    ...(colouring.kind === "ramp" && { value: rounded(floats(colouring.values)[row]) }),
+    selected: mask?.[row] === 1,
+  }));
 }
 
 function describe(cell: number, { types }: Points, colouring: Colouring, activity: Parts["activity"]): string[] {

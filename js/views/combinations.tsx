@@ -1,7 +1,8 @@
 /** The Combinations view: an UpSet plot, beside the combinations' frequency along pseudotime or by group. */
 import { useMemo } from "preact/hooks";
+import { Downloads } from "../export/downloads";
 import { count, plural } from "../format";
-import { integers, useAct, usePart } from "../kernel";
+import { integers, useAct, useLive, usePart } from "../kernel";
 import type { Activity } from "../state";
 import { Chart } from "../ui/chart";
 import { Button, Empty, Select, Swatch } from "../ui/controls";
@@ -15,6 +16,8 @@ const ROW_HEIGHT = 14;
 
 export function NoResult() {
   const act = useAct();
+  if (!useLive())
+    return <Empty title="No signals to show" text="Nothing was predicted before this page was written." />;
   return (
     <Empty title="No signals to show yet" text="Predict with a model, or score response genes.">
       <Button onClick={() => act("go", { step: "predict" })}>Go to Predict</Button>
@@ -97,6 +100,11 @@ function UpSet({ activity, selection }: { activity: Activity; selection: Selecti
     return { bars: { rows }, dots: { rows: matrix } };
   }, [index, sizes, mask, entries, pathways]);
 
+  function everyCombination() {
+    const selected = mask && tally(index, sizes.length, mask);
+    return entries.map(({ label }, at) => ({ combination: label, cells: sizes[at], selected: selected?.[at] }));
+  }
+
   function pick({ slot }: { slot: number }, event: MouseEvent) {
     const { rule } = entries[slot];
     if (rule) selection.toggle(rule, (cell) => index[cell] === slot, event.shiftKey);
@@ -106,6 +114,7 @@ function UpSet({ activity, selection }: { activity: Activity; selection: Selecti
     <div class="iw-upset" style={{ gridTemplateRows: `minmax(64px, 1fr) ${pathways.length * ROW_HEIGHT + 2}px` }}>
       <Chart name="bars" label="Cells in each combination" tables={bars} onPick={pick} />
       <Chart name="dots" label="Pathways in each combination" tables={dots} onPick={pick} />
+      <Downloads name="Combinations" rows={everyCombination} />
     </div>
   );
 }

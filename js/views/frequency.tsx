@@ -1,5 +1,6 @@
 /** The share of each combination in each bin of pseudotime, or in each group such as a stage. */
 import { useMemo } from "preact/hooks";
+import { Downloads } from "../export/downloads";
 import { count, percent, plural } from "../format";
 import { integers, shorts, usePart } from "../kernel";
 import type { Combinations, Rule } from "../state";
@@ -78,19 +79,26 @@ function Stacks({ bars, combinations, selection }: { bars: Bars; combinations: C
           if (mask) tip.push(`${count(chosen)} selected`);
           const [low, high] = [below / total, (below + size) / total];
           below += size;
-          return { ...bars.place(bar), bar, colour, tip, low, high, selected: isSelected };
+          return { ...bars.place(bar), bar, label, size, colour, tip, low, high, selected: isSelected };
         }),
       );
     });
     return { rows };
   }, [bars, kind, kinds, entries, all, mask]);
 
+  const counted = () =>
+    tables.rows.map(({ bar, label, size, low, high, selected }) => {
+      return { at: bars.labels[bar], combination: label, cells: size, share: high - low, ...(mask && { selected }) };
+    });
   return (
-    <Chart
-      name={bars.chart}
-      label="Frequency of the combinations"
-      tables={tables}
-      onPick={({ bar }, event) => selection.toggle(...bars.cells(bar), event.shiftKey)}
-    />
+    <div class="iw-stacks">
+      <Chart
+        name={bars.chart}
+        label="Frequency of the combinations"
+        tables={tables}
+        onPick={({ bar }, event) => selection.toggle(...bars.cells(bar), event.shiftKey)}
+      />
+      <Downloads name="Frequencies" legend={entries.slice(0, MOST_STACKED)} rows={counted} />
+    </div>
   );
 }

@@ -1,8 +1,9 @@
 /** The Pseudotime view: each pathway's activity along the lineage, with a brush. */
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "vega";
+import { Downloads } from "../export/downloads";
 import { count, plural, short } from "../format";
-import { floats, shorts, useAct, usePart } from "../kernel";
+import { floats, shorts, useAct, useLive, usePart } from "../kernel";
 import type { Activity, Axis, Ordering } from "../state";
 import { Chart } from "../ui/chart";
 import { Button, Empty, Select, Swatch } from "../ui/controls";
@@ -25,11 +26,14 @@ export function Pseudotime({ selection }: { selection: Selection }) {
   const { measure } = usePart("toolbar");
   const running = useRunning("pseudotime");
   const act = useAct();
+  const live = useLive();
   const [editing, setEditing] = useState(false);
 
   let content = <NoResult />;
   if (editing) {
     content = <OrderForm selection={selection} onDone={() => setEditing(false)} />;
+  } else if (!axis.edges && !live) {
+    content = <Empty title="The cells have no order" text="No pseudotime was computed before this page was written." />;
   } else if (!axis.edges) {
     content = (
       <Empty title="The cells have no order yet" text="Pick a lineage, a root or a column to see the signals change.">
@@ -63,9 +67,11 @@ export function Pseudotime({ selection }: { selection: Selection }) {
                 onChange={(to) => act("choose", { measure: to })}
               />
             )}
-            <Button disabled={running} onClick={() => setEditing(true)}>
-              Reorder
-            </Button>
+            {live && (
+              <Button disabled={running} onClick={() => setEditing(true)}>
+                Reorder
+              </Button>
+            )}
           </>
         )}
       </header>
@@ -92,7 +98,9 @@ function lineRows(axis: Axis, activity: Activity, asCalls: boolean, mask: Mask) 
       run: `${bin - at} ${name}`, // changes at each empty bin, which no line may bridge
       colour,
       time: (edges[bin] + edges[bin + 1]) / 2,
+      cells,
       mean,
+      error,
       low: mean - (error ?? 0),
       high: mean + (error ?? 0),
       tip: [
@@ -202,6 +210,11 @@ function Lines({ axis, activity, asCalls, selection }: LinesProps) {
           <small class="iw-aside">None of the {count(selection.size)} selected cells is on this lineage</small>
         )}
       </div>
+      <Downloads
+        name="Pseudotime"
+        legend={activity.pathways.map(({ name, colour }) => ({ label: name, colour }))}
+        rows={() => rows.map(({ pathway, time, cells, mean, error }) => ({ pathway, time, cells, mean, error }))}
+      />
     </>
   );
 }

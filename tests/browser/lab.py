@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = os.environ.get("IRIS_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 _FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -97,7 +98,7 @@ class Notebook:
 
 class Lab:
     def __init__(self, folder, url, token, browser):
-        self.folder, self._url, self._token, self._browser = folder, url, token, browser
+        self.folder, self._url, self._token, self.browser = folder, url, token, browser
 
     @contextmanager
     def notebook(self, *cells, height=1000, scale=1):
@@ -106,15 +107,11 @@ class Lab:
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         document = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells], metadata=kernel)
         nbformat.write(document, self.folder / f"{name}.ipynb")
-        with self._browser.new_context(
-            viewport={"width": 1280, "height": height}, device_scale_factor=scale
-        ) as context:
+        with self.browser.new_context(viewport={"width": 1280, "height": height}, device_scale_factor=scale) as context:
             notebook = Notebook(context.new_page())
             notebook.page.set_default_timeout(60_000)
             notebook.page.goto(f"{self._url}/lab/workspaces/{name}/tree/{name}.ipynb?token={self._token}")
-            notebook.page.wait_for_function(
-                "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-            )
+            notebook.page.wait_for_function(IDLE)
             notebook.run_cell(0)
             try:
                 yield notebook

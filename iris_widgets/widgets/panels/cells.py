@@ -9,6 +9,7 @@ from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.embeddings import coordinates, embedding_keys
 from iris_widgets.data.expression import own_genes
+from iris_widgets.errors import InputError
 from iris_widgets.histories import embedding as layouts
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
@@ -55,9 +56,23 @@ def points(session: Session) -> State:
 
 def colouring(session: Session) -> State:
     """Return each cell's group or value, and the legend."""
-    colour = _shown_colour(session)
+    return colouring_by(session, _shown_colour(session))
+
+
+def colouring_by(session: Session, colour: str) -> State:
+    """Return the colouring that a value of the menu stands for."""
     version = session.selections_made if colour == f"column:{keys.SELECTED}" else 0
     return _colouring(session, colour, catalogue.shown_result(session), catalogue.chosen_layer(session), version)
+
+
+def shown_gene(session: Session, name: str) -> str:
+    """Return the name under which the cells can be coloured by a gene."""
+    if isinstance(counts := catalogue.own_counts(session), str):
+        raise InputError(counts)
+    names, gene = _gene_names(session, catalogue.chosen_layer(session)), counts.genes.lookup([name])[name]
+    if (shown := name if name in names else next((n for n in names if gene and names[n] == gene), None)) is None:
+        raise InputError(f"These cells do not measure {name}, so it cannot colour them.")
+    return shown
 
 
 def _title(key: str) -> str:

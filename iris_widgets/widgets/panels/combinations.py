@@ -25,7 +25,7 @@ def grouping(session: Session) -> State:
     if chosen not in columns:
         ordered = keys.PSEUDOTIME in session.adata.obs.columns
         chosen = None if ordered else catalogue.likely_column(session, *STAGE, *CELL_TYPE, "")
-    return _grouping(session, chosen)
+    return grouping_by(session, chosen)
 
 
 @memoised
@@ -77,7 +77,8 @@ def combinations_of(session: Session, result: Result) -> State:
 
 
 @memoised
-def _grouping(session: Session, column: str | None) -> State:
+def grouping_by(session: Session, column: str | None) -> State:
+    """Return each cell's group in a column."""
     state: State = {"column": column, "columns": list(catalogue.own_groups(session))}
     if column is None:
         return state

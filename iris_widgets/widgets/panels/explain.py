@@ -3,11 +3,11 @@
 from iris_widgets import charts
 from iris_widgets.data import keys, store
 from iris_widgets.data.selection import rules_of, selected
-from iris_widgets.errors import InputError
 from iris_widgets.signatures import ablation, enrichment, saliency
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels import gene_lists, models
+from iris_widgets.widgets.panels.cells import shown_gene
 from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.panels.validate import cells_of
 from iris_widgets.widgets.report import chart_block, chosen, model_messages, outdated, report, table_block
@@ -137,13 +137,7 @@ def run_enrichment(session: Session, form: State) -> None:
 
 def colour_by_gene(session: Session, name: str) -> None:
     """Colour the cells by a gene that a result names."""
-    if isinstance(counts := catalogue.own_counts(session), str):
-        raise InputError(counts)
-    names, gene = counts.genes.display_names(), counts.genes.lookup([name])[name]
-    if (shown := name if name in names else next((n for n in names if names[n] == gene), None)) is None:
-        session.tell("warning", f"These cells do not measure {name}, so it cannot colour them.")
-    else:
-        session.choose(colour=f"gene:{shown}")
+    session.choose(colour=f"gene:{shown_gene(session, name)}")
 
 
 PARTS: tuple[Part, ...] = (explain, explanation)

@@ -13,13 +13,22 @@ from iris_widgets.widgets.panels.history import SECTIONS
 from iris_widgets.widgets.report import chart_block, chosen, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
-_RECORDS = {
+RECORDS = {
     "trends": keys.HISTORY_RECORD,
     "usage": keys.USAGE_RECORD,
     "groups": keys.GROUPS_RECORD,
     "receptors": keys.RECEPTORS_RECORD,
     "markers": keys.MARKERS_RECORD,
 }
+VIEWS = {
+    "pathways": "trends",
+    "combinations": "codes",
+    "expected": "expected",
+    "genes": "gene_curves",
+    "samples": "samples",
+}
+"""The views of a history, and the table that each needs."""
+
 _INDEPENDENT = "Tests count cells as independent."
 
 
@@ -33,7 +42,7 @@ def traced(session: Session) -> State:
 def _traced(session: Session, section: str, view: str | None, measure: str | None) -> State:
     if section == "lineages":
         return {"section": section, "report": _lineage(session)}
-    if section not in _RECORDS or (record := store.read(session.adata, _RECORDS[section])) is None:
+    if section not in RECORDS or (record := store.read(session.adata, RECORDS[section])) is None:
         return {"section": section, "report": None}
     reports = {"usage": _usage, "groups": _groups, "receptors": _receptors, "markers": _markers}
     shown = reports[section](session, record) if section in reports else _history(session, record, view, measure)
@@ -62,14 +71,7 @@ def _lineage(session: Session) -> State | None:
 
 def _history(session: Session, record: store.Record, view: str | None, measure: str | None) -> State:
     tables, colours, arguments = record.tables, catalogue.colours(session), record.params["arguments"]
-    needs = {
-        "pathways": "trends",
-        "combinations": "codes",
-        "expected": "expected",
-        "genes": "gene_curves",
-        "samples": "samples",
-    }
-    views = [name for name, table in needs.items() if len(tables.get(table, ()))]
+    views = [name for name, table in VIEWS.items() if len(tables.get(table, ()))]
     measures = list(tables["trends"]["measure"].unique())
     view, measure = view if view in views else views[0], measure if measure in measures else measures[0]
     how = "Smoothed" if arguments["bandwidth"] else f"In {arguments['bins']} bins"

@@ -20,6 +20,7 @@ from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
 _LISTED_GENES = 12
+_QUICK_SECONDS = 60
 
 
 def model(session: Session) -> State:
@@ -85,8 +86,12 @@ def training_imports(session: Session) -> tuple[str, ...]:
     return f"iris_widgets.model.{recipe}.recipe", "torch._dynamo"
 
 
-def train(session: Session) -> None:
-    """Train on what is ticked."""
+def train(session: Session, replace: bool = False) -> None:
+    """Train on what is ticked, but ask before that loses an unsaved model that took long."""
+    held = session.model
+    if held and not held.path and held.provenance.get("seconds", 0) > _QUICK_SECONDS and not replace:
+        session.ask("The model in hand has not been saved. Save it in step 2, or go on.", "Train", train, replace=True)
+        return
     arguments, table = training_arguments(session), screens.table(session)
     session.step = "train"  # not stored yet, so that a cancel leaves the AnnData as it was
     session.start(

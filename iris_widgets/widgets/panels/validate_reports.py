@@ -15,7 +15,7 @@ from iris_widgets.widgets.panels import gene_lists, validate
 from iris_widgets.widgets.report import chart_block, chosen, model_messages, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
-_RECORDS = {
+RECORDS = {
     "fixed": keys.named(keys.EVALUATION_RECORD, FIXED_MODEL),
     "audit": keys.AUDIT_RECORD,
     "sweep": keys.SWEEP_RECORD,
@@ -57,7 +57,7 @@ def _validation(
         "test": test,
         "testPathways": tested.params["pathways"] if tested else [],
     }
-    key = _RECORDS.get(section, test)
+    key = RECORDS.get(section, test)
     if key is None or (record := store.read(session.adata, key)) is None:
         return frame | {"report": None}
     reports = {

@@ -1,0 +1,79 @@
+/** The Share drawer: choose what a web page holds, and copy the methods. */
+import { useForm } from "../checks/fields";
+import { useAct, usePart } from "../kernel";
+import type { ShareOffer } from "../state";
+import { Button, Form, TextField, Tick } from "../ui/controls";
+import { Copyable } from "../ui/copyable";
+import { useRunning } from "../ui/job";
+
+export function ShareDrawer() {
+  const { offer } = usePart("share");
+  if (!offer) return null;
+  return (
+    <div class="iw-drawer iw-stack iw-share">
+      <PageForm offer={offer} />
+      <details>
+        <summary>Methods text</summary>
+        <Copyable label="Methods for these results" text={offer.methods} />
+      </details>
+    </div>
+  );
+}
+
+function PageForm({ offer }: { offer: ShareOffer }) {
+  const act = useAct();
+  const running = useRunning("share");
+  const [form, change] = useForm(
+    offer.form ?? { path: "iris_results.html", title: "IRIS results", genes: "", columns: offer.usual, leftOut: [] },
+  );
+  const toggled = (list: string[], name: string) =>
+    list.includes(name) ? list.filter((other) => other !== name) : [...list, name];
+  return (
+    <>
+      <p>
+        Write one web page that opens without Python or a network. It holds the three views as they are now, the
+        methods, and only what is ticked here.
+      </p>
+      <fieldset>
+        <legend>Columns</legend>
+        {offer.columns.map((name) => (
+          <Tick
+            key={name}
+            ticked={form.columns.includes(name)}
+            onChange={() => change({ columns: toggled(form.columns, name) })}
+          >
+            {name}
+          </Tick>
+        ))}
+      </fieldset>
+      {offer.results.length > 0 && (
+        <fieldset>
+          <legend>Results</legend>
+          {offer.results.map(({ value, label }) => (
+            <Tick
+              key={value}
+              ticked={!form.leftOut.includes(value)}
+              onChange={() => change({ leftOut: toggled(form.leftOut, value) })}
+            >
+              {label}
+            </Tick>
+          ))}
+        </fieldset>
+      )}
+      <Form onSubmit={() => act("export_page", { form })}>
+        <TextField
+          label="Genes to share"
+          titled
+          placeholder="AXIN2, ID1"
+          value={form.genes}
+          onInput={(genes) => change({ genes })}
+        />
+        <TextField label="Title" titled value={form.title} onInput={(title) => change({ title })} />
+        <TextField label="File for the page" titled value={form.path} onInput={(path) => change({ path })} />
+        <Button primary disabled={running || !form.path.trim()}>
+          Write page
+        </Button>
+      </Form>
+    </>
+  );
+}
