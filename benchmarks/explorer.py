@@ -6,6 +6,7 @@ Times are in seconds, from the click or the end of the drag until the page has c
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from tests.browser.lab import button, running_lab
 
 _OPEN = """import anndata, iris_widgets as iw
 adata, screens = anndata.read_h5ad("cells.h5ad"), iw.datasets.simulated_screens()"""
+LASSO = [(0.3, 0.1), (0.9, 0.1), (0.9, 0.5), (0.3, 0.5)]
 WATCH = """([selector, text]) => {
   let start = performance.now();
   for (const name of ["pointerup", "change"]) addEventListener(name, () => { start = performance.now() }, true);
@@ -45,39 +47,39 @@ def atlas(cells: int, model: iw.Model) -> anndata.AnnData:
     return adata
 
 
-def measure(notebook: Any) -> dict[str, float]:
-    explorer, page = notebook.explorer(), notebook.page
+def until(page: Any, selector: str, text: str, action: Callable[[], object]) -> float:
+    page.wait_for_timeout(1500)
+    page.evaluate(WATCH, [selector, text])
+    action()
+    return float(page.evaluate("window.elapsed"))
 
-    def until(selector: str, text: str, action: Callable[[], object]) -> float:
-        page.wait_for_timeout(1500)
-        page.evaluate(WATCH, [selector, text])
-        action()
-        return float(page.evaluate("window.elapsed"))
+
+def measure(notebook: Any) -> dict[str, float]:
+    explorer, shown = notebook.explorer(), partial(until, notebook.page)
+    notebook.run_cell(1)
 
     def find_gene() -> None:
         explorer.get_by_label("Find a gene").fill("AXIN2")
         explorer.get_by_role("option", name="AXIN2").click()
 
-    lasso = [(0.3, 0.1), (0.9, 0.1), (0.9, 0.5), (0.3, 0.5)]
+    explorer.locator("canvas").wait_for()
     times = {
-        "open the three views": until(".iw-upset .mark-rect path", "", lambda: notebook.run_cell(1)),
-        "lasso": until(".iw output", "selected", lambda: notebook.drag(explorer.locator("canvas"), lasso)),
-        "colour by a column": until(
+        "colour by a column": shown(
             ".iw-legend", "E7.5", lambda: explorer.get_by_label("Colour by").select_option(label="stage")
         ),
-        "colour by a gene": until(".iw-gradient", "AXIN2", find_gene),
+        "colour by a gene": shown(".iw-gradient", "AXIN2", find_gene),
     }
     explorer.get_by_role("tab", name="Screens").click()
     started = time.perf_counter()
     button(explorer, "Train").click()
     button(explorer, "Save model").wait_for(timeout=600_000)
     times["train"] = time.perf_counter() - started
-    times["predict"] = until(".iw button", "Predict again", lambda: button(explorer, "Predict").click())
+    times["predict"] = shown(".iw button", "Predict again", lambda: button(explorer, "Predict").click())
     for name, cell in (("cancel", "pass"), ("cancel while a cell runs", "import time; time.sleep(5)")):
         explorer.get_by_role("tab", name="Screens").click()
         button(explorer, "Train").click()
         notebook.start(cell)
-        times[name] = until(".iw-message", "Cancelled", lambda: button(explorer, "Cancel").click())
+        times[name] = shown(".iw-message", "Cancelled", lambda: button(explorer, "Cancel").click())
     return times
 
 

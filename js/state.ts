@@ -223,7 +223,6 @@ export interface Parts extends CheckParts, HistoryParts, SignalParts {
   share: { offer: ShareOffer | null };
   table: { ticket?: string; rows: Value[][] };
   jobs: Partial<Record<JobName, Job>>;
-  specs: Record<"calls" | "scores" | "bars" | "dots" | "alongAxis" | "byStage" | "byGroup" | "loss", object>;
   screens: { table: ScreenTable | null; columns: LabelColumn[] | null };
   recipe: { paper: PaperSettings | null; fast: Sizes | null };
   /** `stored` says that the model can be read again from files. */

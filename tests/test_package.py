@@ -1,4 +1,5 @@
 import ast
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import iris_widgets as iw
+from scripts import build_view_specs
 
 LAYERS = ["errors", "progress", "cluster", "worker", "metrics", "data", "model", "signatures", "validation"]
 LAYERS += ["histories", "protocols", "external", "datasets", "charts", "widgets", "commands"]
@@ -20,13 +22,21 @@ def test_importing_the_package_loads_nothing_heavy():
     assert not imported_by("import iris_widgets") & {"numpy", "pandas", "anndata", "torch", "ipywidgets"}
 
 
-def test_opening_an_explorer_does_not_wait_for_torch_or_scanpy():
-    assert not imported_by("import iris_widgets as iw; iw.Explorer(iw.datasets.kang_ifn())") & {"torch", "scanpy"}
+def test_opening_an_explorer_waits_for_no_slow_import():
+    assert not imported_by("import iris_widgets as iw; iw.Explorer(iw.datasets.kang_ifn())") & {
+        "torch",
+        "scanpy",
+        "altair",
+    }
 
 
 @pytest.mark.parametrize("name", iw.__all__)
 def test_every_public_name_is_documented(name):
     assert getattr(iw, name).__doc__
+
+
+def test_the_front_ends_charts_are_those_that_python_describes():
+    assert json.loads(build_view_specs.FILE.read_text()) == build_view_specs.specs(), build_view_specs.__doc__
 
 
 def test_imports_run_one_way():

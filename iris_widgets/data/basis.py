@@ -7,6 +7,7 @@ from typing import Any
 from anndata import AnnData
 
 from iris_widgets.data.columns import cells_digest, column_names, groups_of, is_number, numbers_of
+from iris_widgets.data.conventions import MOST_GROUPS
 from iris_widgets.data.store import Record
 
 
@@ -17,6 +18,21 @@ def basis_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool = T
         "genes": _of_names(adata.var_names) if genes else None,
         "columns": {name: _of_column(adata, name) for name in columns if name is not None},
     }
+
+
+def basis_with_groups(screens: AnnData, columns: Iterable[str | None]) -> dict[str, Any]:
+    """As `basis_of`, with the columns' groups, for a result that may be kept apart from its cells."""
+    basis = basis_of(screens, columns)
+    return basis | {"groups": {name: group_names(screens, name) for name in basis["columns"]}}
+
+
+def group_names(adata: AnnData, column: str | None) -> list[str]:
+    """List the groups of a column, if it is there and has few enough to be tested."""
+    if column is None or column not in column_names(adata):
+        return []
+    return (
+        [] if len(adata.obs[column].drop_duplicates()) > MOST_GROUPS + 1 else list(groups_of(adata, column).categories)
+    )
 
 
 def changed_since(adata: AnnData, basis: Mapping[str, Any]) -> str | None:

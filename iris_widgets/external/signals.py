@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import basis_of
+from iris_widgets.data.basis import basis_of, out_of_date
 from iris_widgets.data.columns import as_list, as_text, check_anndata
 from iris_widgets.data.conventions import AUTO, CELL_TYPE, few_groups, named_or_likely
 from iris_widgets.data.count_files import read_counts
@@ -159,6 +159,11 @@ def external_signals(
         reporter.stage("Ranking the ligands")
         ranking = rank_ligands(tables, levels.naming.identity, genes, seed) if method == RANKED else None
         prior = prior_of(tables, genes, ranking, levels, sent)
+        if "score" in prior.candidates and not (prior.candidates["score"] > 0).any():
+            raise InputError(
+                f"No ligand has any evidence for {listed(genes)}: that takes two targets in one process or regulon. "
+                'Give more targets, or follow the paths to these with method="exfinder".'
+            )
         found, empty = connect(prior, cuts)
 
         sources = {"database": [path_text(table) for table in database or ()] or None, "senders": path_text(senders)}
@@ -183,8 +188,8 @@ def adjust_signals(adata: AnnData, *, progress: bool | Progress = True, **option
         merged = _merged(record.params["options"], dict(options))
         tables, empty = connect(Prior.restored(record), read_cuts(method, merged))
         store.amend(adata, keys.SIGNALS_RECORD, {"options": merged, "empty": empty}, tables)
-        if empty:
-            reporter.warn(empty)
+        for text in filter(None, [empty, *(f"This result {text}" for text in out_of_date(adata, record))]):
+            reporter.warn(text)
         return Signals.from_adata(adata)
 
 

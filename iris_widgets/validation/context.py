@@ -8,7 +8,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import basis_of
+from iris_widgets.data.basis import basis_with_groups
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.confounding import confounding
 from iris_widgets.data.screens import DEFAULT_KEY, matched_groups
@@ -44,7 +44,7 @@ def origin(screens: AnnData, home: AnnData, name: str | None, columns: Iterable[
     return {
         "name": name,
         "own": home is screens,
-        "basis": basis_of(screens, columns),
+        "basis": basis_with_groups(screens, columns),
         "simulated": bool(simulated_share(screens)),
     }
 

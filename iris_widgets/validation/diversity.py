@@ -9,7 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import basis_of
+from iris_widgets.data.basis import basis_with_groups
 from iris_widgets.data.columns import as_list, check_anndata
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import Label, PathwayLabels, class_columns, parse_labels, read_labels
@@ -108,7 +108,7 @@ def condition_diversity(
             "arguments": {"groupby": columns, "pathways": told, "min_cells": min_cells, "layer": layer},
             "left_out": int((~large).sum()),
             "own": home is screens,
-            "basis": basis_of(screens, [*columns, *(label.column for label in labels.values())]),
+            "basis": basis_with_groups(screens, [*columns, *(label.column for label in labels.values())]),
         }
         store.write(home, keys.DIVERSITY_RECORD, params, tables=vars(result), progress=reporter)
     return result

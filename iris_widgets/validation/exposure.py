@@ -5,7 +5,7 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import basis_of
+from iris_widgets.data.basis import basis_with_groups
 from iris_widgets.data.columns import cells_digest, check_anndata
 from iris_widgets.data.labels import PathwayLabels, parse_labels, read_labels
 from iris_widgets.data.screens import screen_of_cell
@@ -81,7 +81,9 @@ def carry_over(
             "arguments": {"earlier": {name: label.as_argument() for name, label in labels.items()}},
             "evaluation": params["name"],
             "own": home is screens,
-            "basis": basis_of(screens, [*params["basis"]["columns"], *(label.column for label in labels.values())]),
+            "basis": basis_with_groups(
+                screens, [*params["basis"]["columns"], *(label.column for label in labels.values())]
+            ),
         },
         tables={"rates": result},
         derived_from=(keys.whole_record(keys.named(keys.EVALUATION_RECORD, params["name"])),),

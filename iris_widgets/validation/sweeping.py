@@ -10,7 +10,7 @@ from anndata import AnnData
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import basis_of
+from iris_widgets.data.basis import basis_with_groups
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.errors import InputError, whole_number
@@ -92,7 +92,7 @@ def sweep(
         ):
             raise InputError("No fold holds out both stimulated and control cells, so none has an AUPRC. Set holdout=.")
         params = {"arguments": study.arguments | grid, "digest": study.digest(reporter), "own": home is screens}
-        params |= {"query": study.query, "basis": basis_of(screens, study.columns)}
+        params |= {"query": study.query, "basis": basis_with_groups(screens, study.columns)}
         wanted: list[tuple[Any, ...]] = list(product(*grid.values(), names))
         done: dict[Any, pd.DataFrame] = {}
         for earlier in resumable(home, keys.SWEEP_RECORD, str(params["digest"])):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,6 @@ from iris_widgets.widgets.panels import (
     shell,
     signal_reports,
     signals,
-    specs,
     validate,
     validate_reports,
 )
@@ -39,7 +39,7 @@ from iris_widgets.widgets.session import Part, Session, State
 
 _STATIC = Path(__file__).parent / "static"
 _VIEW_PARTS = (*cells.PARTS, *combinations.PARTS, *lineage.PARTS, *selections.PARTS)
-_STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *specs.PARTS, *share.PARTS, *shell.PARTS)
+_STEP_PARTS = (*screens.PARTS, *recipes.PARTS, *models.PARTS, *share.PARTS, *shell.PARTS)
 _OWN_PARTS = {
     "explore": _VIEW_PARTS,
     "validate": (*validate.PARTS, *validate_reports.PARTS),
@@ -126,8 +126,10 @@ class Panel(AnyWidget):  # type: ignore[misc]
             self._send_parts({})
             return
         session, states = self._session, {}
+        if (step := self.only_step or session.step) in _OWN_PARTS and step != "explore":
+            import_module("altair")  # now, on opening the step, and not first in the thread of a job that ends
         with store.lock:
-            for part in _OWN_PARTS.get(self.only_step or session.step, ()) + _STEP_PARTS:
+            for part in _OWN_PARTS.get(step, ()) + _STEP_PARTS:
                 try:
                     states[_trait(part)] = part(session)
                 except Exception as error:  # a fault here must not fail the write that we were told of

@@ -2,13 +2,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { parse, View } from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
-import { usePart } from "../kernel";
-import type { Parts } from "../state";
 import { useSize } from "./size";
+import specs from "./specs.json";
 import { useTooltip } from "./tooltip";
 
 interface ChartProps<Row> {
-  name: keyof Parts["specs"];
+  name: keyof typeof specs;
   label: string;
   /** Rows by table name. A row's `tip` holds the lines of its tooltip. */
   tables: { rows: Row[] } & Record<string, object[]>;
@@ -17,7 +16,7 @@ interface ChartProps<Row> {
 }
 
 export function Chart<Row extends object>({ name, label, tables, onPick, onView }: ChartProps<Row>) {
-  const spec = usePart("specs")[name];
+  const spec: object = specs[name];
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const showTip = useTooltip();

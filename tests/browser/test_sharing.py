@@ -28,7 +28,7 @@ def test_a_shared_page_is_linked_like_the_explorer_without_kernel_or_network(ope
     explorer.get_by_label("Genes to share").fill("AXIN2")
     explorer.get_by_label("Title", exact=True).fill(ODD)
     button(explorer, "Write page").click()
-    expect(explorer.get_by_role("status").filter(has_text="Wrote")).to_contain_text("Columns: celltype, note.")
+    expect(explorer.get_by_role("status").filter(has_text="Wrote")).to_contain_text("Columns: celltype, stage, note.")
     explorer.get_by_text("Methods text").click()
     assert "Spearman" in explorer.get_by_label("Methods for these results").input_value()
 
@@ -71,9 +71,9 @@ def test_charts_download_as_svg_png_and_csv(open_notebook, predicted_embryo):
     explorer.get_by_role("tab", name="History").click()
     button(explorer.get_by_role("navigation"), "Markers").click()
     assert len(pd.read_csv(io.BytesIO(downloaded(explorer, "Download Markers as CSV")))) > 5
-    explorer.get_by_text("Lower genes").click()
-    lower = pd.read_csv(io.BytesIO(downloaded(explorer, "Download the table Lower genes as CSV")))
-    assert len(lower) == notebook.value("(genes.auc < 0.5).sum()") > 500
+    explorer.get_by_text("Higher genes").click()
+    higher = pd.read_csv(io.BytesIO(downloaded(explorer, "Download the table Higher genes as CSV")))
+    assert len(higher) == notebook.value("(genes.auc > 0.5).sum()") > 500
 
 
 def test_a_saved_notebook_shows_a_picture_without_its_kernel_and_run_all_brings_the_clicks_back(open_notebook, lab):

@@ -205,6 +205,7 @@ def test_the_database_comes_in_three_species_with_its_sources(species, pair):
     ("options", "cause"),
     [
         ({"targets": []}, "Give 1 to 200 targets"),
+        ({"targets": ["ISG15"]}, "No ligand has any evidence for 'ISG15'"),
         ({"targets": ["XQZ9"]}, "Nothing is known of the targets 'XQZ9'"),
         ({"method": "best"}, "no method 'best'"),
         ({"percentiles": 90}, "must be given by layer"),

@@ -1,5 +1,6 @@
 import errno
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,16 @@ def test_results_of_other_input_are_set_aside_and_neither_shown_nor_lost(clicked
     assert "starts afresh" in open_page(fresh, keep="kept").notice
     assert "iris_IFN" not in fresh.obs
     assert sorted(file.name for file in (tmp_path / "kept").glob("until*/*")) == ["iris_kept.h5ad", "iris_model"]
+
+
+def test_a_result_from_other_input_in_memory_is_not_replaced_by_the_kept_one(open_page, cells):
+    for senders in (cells[:100], cells[100:]):
+        adata = cells.copy()
+        fresh = iw.external_signals(adata, "cell_type", ["ISG15", "MX1", "IFIT1"], senders=senders.copy())
+        page = open_page(adata, keep="kept")
+        page.click("go", step="signals")
+        pd.testing.assert_frame_equal(iw.Signals.from_adata(adata).ligands, fresh.ligands)
+    assert len(list(Path("kept").glob("until*"))) == 1
 
 
 def test_a_full_disk_is_reported_and_leaves_what_was_kept(clicked, open_page, monkeypatch, tmp_path):

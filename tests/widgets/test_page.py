@@ -45,9 +45,27 @@ def test_by_default_a_page_names_no_cell_sample_other_column_or_path(analysed, t
     assert [text for text in private if text.encode() in whole] == []
     assert [r["title"] for r in state["results"]] == ["Saliency", "History", "Protocol: heart", "Comparison"]
     assert state["holds"] == list(page.holds)
-    assert "History: Samples" in page.holds[-1]
-    assert "Columns: celltype." in repr(page)
+    assert "Left out of History, unless 'embryo' is shared: Samples; Every sample" in page.holds[-1]
+    assert "Columns: celltype, stage." in repr(page)
     assert repr(analysed.uns["iris"]) == before
+
+
+@pytest.mark.parametrize("afterwards", ["nothing", "pseudonyms", "deletion"])
+def test_donors_numbers_stay_private_whatever_became_of_their_column(traced, tmp_path, afterwards):
+    traced.obs["embryo"] = 884213 + np.arange(traced.n_obs) % 3
+    iw.history(traced, progress=False)
+    if afterwards != "nothing":
+        traced.obs["embryo"] -= 884213
+    if afterwards == "deletion":
+        del traced.obs["embryo"]
+    assert b'"884213"' not in opened(iw.export_html(traced, tmp_path / "page.html"))[0]
+
+
+def test_the_names_of_screens_are_shared_only_if_asked_for(traced, simulated_screens, tmp_path):
+    iw.evaluate(simulated_screens, methods=["response genes"], into=traced, progress=False)
+    iw.condition_diversity(simulated_screens, into=traced, progress=False)
+    assert b"sim_streak" not in opened(iw.export_html(traced, tmp_path / "page.html"))[0]
+    assert b"sim_streak" in opened(iw.export_html(traced, tmp_path / "page.html", columns=["batch"]))[0]
 
 
 def test_what_is_chosen_is_there_and_nothing_else(analysed, tmp_path):

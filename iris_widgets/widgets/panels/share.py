@@ -10,6 +10,7 @@ from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.report import whole_table
 from iris_widgets.widgets.session import Part, Session, State
 from iris_widgets.widgets.sharing.contents import usual_columns
+from iris_widgets.widgets.sharing.discretion import groups_behind
 from iris_widgets.widgets.sharing.methods import methods_text
 from iris_widgets.widgets.sharing.page import export_html
 from iris_widgets.widgets.sharing.results import finished_results
@@ -23,13 +24,17 @@ def share(session: Session) -> State:
         column for result in catalogue.results(session) for column in (result.code, *dict(result.columns).values())
     }
     offer = {
-        "columns": [name for name in column_names(session.adata) if name not in drawn],
+        "columns": [name for name in _columns(session) if name not in drawn],
         "usual": usual_columns(session),
         "results": [{"value": key, "label": result.title} for key, result in finished_results(session).items()],
         "form": session.choices.get("share_form"),
         "methods": methods_text(session.adata),
     }
     return {"offer": offer}
+
+
+def _columns(session: Session) -> list[str]:
+    return list(dict.fromkeys([*column_names(session.adata), *groups_behind(session.adata)]))
 
 
 def table(session: Session) -> State:
@@ -50,7 +55,7 @@ def fetch_table(session: Session, key: str, ticket: str) -> None:
 def export_page(session: Session, form: State, overwrite: bool = False) -> None:
     """Write the page, but ask before that replaces one from elsewhere."""
     path, genes = typed_path(form["path"]), re.findall(r"[^\s,;]+", form["genes"])
-    columns = [name for name in form["columns"] if name in session.adata.obs.columns]
+    columns = [name for name in form["columns"] if name in _columns(session)]
     results = [key for key in finished_results(session) if key not in form["leftOut"]]
     options: State = {"genes": genes, "columns": columns, "results": results, "title": form["title"]}
 

@@ -3,7 +3,6 @@
 import json
 
 from iris_widgets import charts
-from iris_widgets.charts.networks import MOST_NODES
 from iris_widgets.data import keys, store
 from iris_widgets.external.cutoffs import SENDER, read_cuts
 from iris_widgets.external.signals import Signals
@@ -68,6 +67,8 @@ def _ligands(session: Session, signals: Signals, view: str) -> State:
 
 
 def _network_blocks(signals: Signals, view: str) -> list[State]:
+    from iris_widgets.charts.networks import MOST_NODES
+
     if view == "expression":
         caption = f"The targets were {', '.join(signals.record.params['arguments']['targets'])}."
         return [chart_block("Expression", caption, charts.signal_expression(signals.expression))]

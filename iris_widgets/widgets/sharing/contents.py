@@ -1,22 +1,24 @@
 """Decide what a shared page holds, and describe it in the shapes of `js/page/state.ts`."""
 
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.columns import column_names, groups_of, is_number, obs_column
+from iris_widgets.data.basis import out_of_date
+from iris_widgets.data.columns import obs_column
 from iris_widgets.data.embeddings import embedding_keys
 from iris_widgets.errors import InputError, check_choice, listed
 from iris_widgets.widgets import catalogue
-from iris_widgets.widgets.panels import cells, combinations, lineage, specs
+from iris_widgets.widgets.panels import cells, combinations, lineage
 from iris_widgets.widgets.session import Session, State
+from iris_widgets.widgets.sharing.discretion import Discretion, groups_behind, text_of
 from iris_widgets.widgets.sharing.methods import methods_of
-from iris_widgets.widgets.sharing.results import finished_results, laid_out
+from iris_widgets.widgets.sharing.results import Finished, finished_results, laid_out
 
+_STAGE = r"^stages?$"  # and no looser pattern, which could take in an age or a date of surgery
 _BEHIND_VIEWS = (keys.PREDICTION_RECORD, keys.RESPONSE_RECORD, keys.EMBEDDING_RECORD, keys.PSEUDOTIME_RECORD)
 
 
@@ -39,8 +41,8 @@ class Reading(Session):
 
 
 def usual_columns(session: Session) -> list[str]:
-    """List the columns that are shared unless the user says otherwise: the cell types."""
-    return [column] if (column := catalogue.cell_type_column(session)) else []
+    """List the columns that are shared unless the user says otherwise: the cell types and the stages."""
+    return list(filter(None, [catalogue.cell_type_column(session), catalogue.likely_column(session, _STAGE)]))
 
 
 def page_contents(
@@ -50,56 +52,49 @@ def page_contents(
     adata, finished = session.adata, finished_results(session)
     for name in results:
         check_choice(name, finished, "finished result")
-    for name in columns:
+    for name in set(columns) - set(groups_behind(adata)):
         obs_column(adata, name)
     if embedding is not None:
         check_choice(embedding, embedding_keys(adata), "embedding")
         session.choose(embedding=embedding)
-    may_show = _discretion(adata, columns)
-    shown: list[State] = []
-    withheld = []
-    for result in (finished[name] for name in results):
+    discretion, stale = Discretion(adata, columns), [name for name in results if _is_stale(adata, name)]
+    current = [finished[name] for name in dict.fromkeys(results) if name not in stale]
+    shown, withheld = _results(session, current, discretion)
+    genes, columns = [cells.shown_gene(session, name) for name in genes], [c for c in columns if c in adata.obs.columns]
+    views = _views(session, genes, columns, discretion)
+    kinds = {*_BEHIND_VIEWS, *(result.record.partition("_")[0] for result in current)}
+    holds = _holds(views["parts"], genes, columns, [result.title for result in current])
+    holds += [f"Left out as out of date: {'; '.join(finished[name].title for name in stale)}."] * bool(stale)
+    return views | {"results": shown, "methods": methods_of(adata, kinds, discretion.allows), "holds": holds + withheld}
+
+
+def _is_stale(adata: AnnData, key: str) -> bool:
+    """Such a result may also name groups that have since been given pseudonyms."""
+    record = store.read(adata, key)
+    return bool(record and out_of_date(adata if record.params.get("own", True) else None, record))
+
+
+def _results(session: Reading, results: Sequence[Finished], discretion: Discretion) -> tuple[list[State], list[str]]:
+    """Return the results without the parts that name private groups, and say which those are."""
+    shown, withheld = [], []
+    for result in results:
         whole = laid_out(session, result)
-        open_ = {part: [entry for entry in whole[part] if may_show(_text_of(entry))] for part in whole}
-        withheld += [f"{result.title}: {block['title']}" for block in whole["blocks"] if block not in open_["blocks"]]
-        hidden = [(kind, "A remark is left out.") for kind, text in whole["messages"] if not may_show(text)]
-        shown.append({"title": result.title, "report": open_ | {"messages": [*open_["messages"], *hidden[:1]]}})
-    genes = [cells.shown_gene(session, name) for name in genes]
-    views = _views(session, genes, columns, may_show)
-    kinds = {*_BEHIND_VIEWS, *(name.partition("_")[0] for name in results)}
-    holds = _holds(views["parts"], genes, columns, [result["title"] for result in shown])
-    holds += [f"Left out, for naming groups of a column that is not shared: {'; '.join(withheld)}."] * bool(withheld)
-    return views | {"results": shown, "methods": methods_of(adata, kinds, may_show), "holds": holds}
+        named = [discretion.named_in(text_of(block)) for block in whole["blocks"]]
+        blocks = [block for block, columns in zip(whole["blocks"], named, strict=True) if not columns]
+        titles = [block["title"] for block, columns in zip(whole["blocks"], named, strict=True) if columns]
+        messages = [message for message in whole["messages"] if discretion.allows(message[1])]
+        titles += ["some findings or cautions"] * (len(messages) < len(whole["messages"]))
+        if titles:
+            columns = set[str]().union(*named, *(discretion.named_in(text) for _, text in whole["messages"]))
+            withheld.append(
+                f"Left out of {result.title}, unless {listed(sorted(columns))} is shared: {'; '.join(titles)}."
+            )
+            messages.append(["warning", withheld[-1]])
+        shown.append({"title": result.title, "report": {"blocks": blocks, "messages": messages}})
+    return shown, withheld
 
 
-def _text_of(entry: Any) -> str:
-    """Join the text of a block or a message, and none of a chart's own vocabulary."""
-    if isinstance(entry, dict):
-        tables = entry["spec"].get("datasets", {}).values() if "spec" in entry else [entry["rows"]]
-        values = (v for table in tables for row in table for v in (row.values() if isinstance(row, dict) else row))
-        return "\n".join({entry["title"], entry.get("caption", ""), *(v for v in values if isinstance(v, str))})
-    return json.dumps(entry, ensure_ascii=False)
-
-
-def _discretion(adata: AnnData, shared: Sequence[str]) -> Callable[[str], bool]:
-    """Return a test that text names no group, such as a donor, of a column that results rest on but is not shared."""
-    records = store.read_all(adata).values()
-    used = {name for record in records for name in record.params.get("basis", {}).get("columns", ())}
-    used |= {record.params.get("groupby") for record in records}
-    public = {*shared, *(column for record in records for column in record.columns)}
-
-    def labels(names: set[Any]) -> set[str]:
-        columns = [name for name in column_names(adata) if name in names and not is_number(adata.obs[name])]
-        return {label for name in columns for label in groups_of(adata, name).categories}
-
-    private = labels(used - public) - labels(public)
-    # A short label, such as 1 or a, is common in prose, and gives nobody away there.
-    forms = [rf"(?<!\w){re.escape(label)}(?!\w)" if len(label) > 2 else f"^{re.escape(label)}$" for label in private]
-    pattern = re.compile("|".join(forms), re.MULTILINE)
-    return lambda text: not (private and pattern.search(text))
-
-
-def _views(session: Reading, genes: Sequence[str], columns: Sequence[str], may_show: Callable[[str], bool]) -> State:
+def _views(session: Reading, genes: Sequence[str], columns: Sequence[str], discretion: Discretion) -> State:
     adata, menus, points = session.adata, cells.cells(session), cells.points(session)
     if points["embedding"] is None:
         raise InputError("The cells have no embedding to draw them on. Compute one first: iw.embed(adata).")
@@ -122,7 +117,6 @@ def _views(session: Reading, genes: Sequence[str], columns: Sequence[str], may_s
     parts: State = {
         "shell": {"data": catalogue.describe_data(adata, "") | {"matrices": []}},
         "jobs": {},
-        "specs": specs.specs(session),
         "cells": {"embedding": points["embedding"], "embeddings": [], "computable": [], "camera": None}
         | {"colour": colour, "colours": offered},
         "points": points if catalogue.cell_type_column(session) in columns else points | {"types": None},
@@ -130,7 +124,7 @@ def _views(session: Reading, genes: Sequence[str], columns: Sequence[str], may_s
         "activity": combinations.activity(session),
         "grouping": groupings[by],
         "axis": axis,
-        "lineage": {"current": order if may_show(_text_of([order])) else None},
+        "lineage": {"current": order if discretion.allows(json.dumps(order, ensure_ascii=False)) else None},
         "toolbar": {"result": None, "results": [], "saved": [], "measure": session.choices.get("measure", "calls")},
         "selection": {"cells": adata.n_obs, "bits": bytes(adata.n_obs // 8 + 1), "rules": [], "ticket": ""},
     }

@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 import anndata
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
@@ -111,6 +112,9 @@ def _digest(session: Session) -> str:
     # A model that is trained again has the same hash, but not the same date.
     params = {key: r.params | {"model": r.params.get("model", {}).get("hash")} for key, r in records.items()}
     digest = hashlib.sha256(json.dumps([basis_of(adata, columns), params], sort_keys=True).encode())
+    for record in records.values():
+        for name in sorted(record.tables):
+            digest.update(pd.util.hash_pandas_object(record.tables[name]).to_numpy().tobytes())
     if not isinstance(counts := catalogue.counts_or_problem(adata, None), str):
         for block in counts.blocks(np.arange(0, adata.n_obs, adata.n_obs // _SAMPLED_CELLS + 1)):
             digest.update(np.round(block.sum(axis=1)).tobytes())

@@ -53,14 +53,16 @@ def export_html(
     """Write the three linked views, finished results and their methods to one HTML file. The AnnData is not changed.
 
     The file holds no cell names, counts or paths, and lists what it does hold. A chart or table that
-    names the groups of a column that is not shared, such as donors, is left out.
+    names the groups of a column that is not shared, such as donors, is left out, and so is a result
+    that is out of date.
 
     Parameters
     ----------
     genes
         Up to 50 genes by which readers can colour the cells.
     columns
-        Up to 50 `obs` columns to share. By default, only that of the cell types.
+        Up to 50 `obs` columns to share. By default, only the cell types and `stage`. Naming a column of
+        the screens, or `"senders"`, lets results show those groups' names.
     results
         The records to show, such as `["history", "signals"]`. By default, all that are finished.
     embedding

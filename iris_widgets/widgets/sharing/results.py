@@ -68,7 +68,6 @@ def _possible(session: Session) -> Iterator[Finished]:
         yield Finished(title, key, protocol.protocol, {"protocol_section": "propose", "protocol": key})
     yield Finished("Comparison", keys.COMPARISON_RECORD, protocol.protocol, {"protocol_section": "compare"})
     yield Finished("Screen design", keys.DESIGN_RECORD, next_screen.next_screen, {"protocol_section": "design"})
-    yield Finished("Barcodes", keys.SCREEN_RECORD, next_screen.next_screen, {"protocol_section": "readback"})
 
     sought, views = signal_reports.sought, {"signals_view": signal_reports.VIEWS}
     yield Finished("External signals", keys.SIGNALS_RECORD, sought, {"signals_section": "ligands"}, views)
