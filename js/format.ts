@@ -1,11 +1,13 @@
 /** Numbers as people read them. */
 
-export const count = (value: number): string => value.toLocaleString("en-US");
+const WHOLE = new Intl.NumberFormat("en-US");
+const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+export const count = (value: number): string => WHOLE.format(value);
 
 export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-export const short = (value: number): string =>
-  Number.isNaN(value) ? "missing" : value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+export const short = (value: number): string => (Number.isNaN(value) ? "missing" : THREE_DIGITS.format(value));
 
 /** Never rounds a part up to the whole, or down to nothing. */
 export function percent(share: number): string {

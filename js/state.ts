@@ -177,7 +177,8 @@ export interface Camera {
 }
 
 export interface Activity {
-  pathways: { name: string; column: string; colour: string; unreliable: boolean; values: DataView }[];
+  /** The `values` of very many cells are sent only once they are asked for. */
+  pathways: { name: string; column: string; colour: string; unreliable: boolean; values: DataView | null }[];
   calls: boolean;
   combinations: Combinations;
 }

@@ -22,13 +22,15 @@ def distinct_patterns(
     """Return the patterns of values above their cuts, sorted, and each cell's among them; -1 if it has NaN."""
     on, known = values > np.asarray(cuts), ~np.isnan(values.sum(axis=1))
     index = np.zeros(int(known.sum()), np.intp)
-    for column in on[known].T:  # renumbered after each pathway, so that any number of them fits
-        index = pd.factorize(2 * index + column, sort=True)[0]
-    patterns = np.zeros((index.max(initial=-1) + 1, on.shape[1]), bool)
-    patterns[index] = on[known]
+    for number, column in enumerate(on.T, start=1):
+        index = 2 * index + column[known]
+        if number % 24 == 0 or number == on.shape[1]:  # renumbered now and then, so that any number of pathways fits
+            index = pd.factorize(index, sort=True)[0]
+    example = np.zeros(index.max(initial=-1) + 1, np.intp)
+    example[index] = np.flatnonzero(known)
     of_cell = np.full(len(on), -1, np.intp)
     of_cell[known] = index
-    return patterns, of_cell
+    return on[example], of_cell
 
 
 def code_label(pathways: Sequence[str], pattern: Iterable[object]) -> str:

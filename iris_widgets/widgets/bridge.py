@@ -50,7 +50,7 @@ _OWN_PARTS = {
 }
 """What is worked out, and sent, only while a step is open."""
 
-_STEPS = (shell, share, screens, recipes, models, cells, lineage, selections)
+_STEPS = (shell, share, screens, recipes, models, cells, combinations, lineage, selections)
 _ACTIONS: dict[str, Callable[..., None]] = {
     action.__name__: action
     for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen, signals)

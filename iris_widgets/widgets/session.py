@@ -38,7 +38,7 @@ class Session(Progress):
         self.notice: State | None = None
         self.offered_checkpoints: list[State] = []
         self.resume()
-        self.script_open = self.share_open = False
+        self.script_open = self.share_open = self.values_wanted = False
         self.fetched: State = {}
         self.saved_to: Path | None = None
         self.search = ""
@@ -171,4 +171,4 @@ def memoised(function: Callable[Concatenate[Session, _P], _T]) -> Callable[Conca
 
 def packed(values: ArrayLike, dtype: DTypeLike) -> bytes:
     """Pack an array to travel as a binary buffer."""
-    return np.asarray(values).astype(dtype, copy=False).tobytes()
+    return np.asarray(values).astype(dtype, order="C", copy=False).tobytes()

@@ -1,5 +1,5 @@
 /** Draw one of Python's Altair charts with the bundled Vega, filling its named tables. */
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { parse, View } from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
 import { useSize } from "./size";
@@ -21,6 +21,7 @@ export function Chart<Row extends object>({ name, label, tables, onPick, onView 
   const size = useSize(frame);
   const showTip = useTooltip();
   const [view, setView] = useState<View | null>(null);
+  const filled = useMemo(() => new Map<string, object[]>(), [view]);
   const handlers = useRef({ onPick, onView });
   handlers.current = { onPick, onView };
 
@@ -44,9 +45,16 @@ export function Chart<Row extends object>({ name, label, tables, onPick, onView 
     const { left, right, top, bottom } = view.padding() as Record<string, number>;
     view.width(size.width - left - right).height(size.height - top - bottom);
     // Copies, because Vega marks the rows that it has seen.
-    for (const [table, rows] of Object.entries(tables)) view.data(table, structuredClone(rows));
+    for (const [table, rows] of Object.entries(tables)) {
+      if (filled.get(table) !== rows)
+        view.data(
+          table,
+          rows.map((row) => ({ ...row })),
+        );
+      filled.set(table, rows);
+    }
     view.runAsync();
-  }, [view, size, tables]);
+  }, [view, size, tables, filled]);
 
   // Vega takes over its container's attributes, so the label goes on another element.
   return (

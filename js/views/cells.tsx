@@ -31,6 +31,12 @@ export function Cells({ selection }: { selection: Selection }) {
     if (!embedding && !job && data.counts) act("embed", { method: "umap" });
   }, []);
 
+  // The tooltip's probabilities follow the first paint.
+  const lacking = activity.pathways?.some(({ values }) => !values);
+  useEffect(() => {
+    if (lacking && size) act("send_values");
+  }, [lacking, size, act]);
+
   const missing = computable.map(({ value, label }) => ({ value: COMPUTE + value, label }));
   return (
     <section class="iw-view iw-cells" aria-label="Cells">
@@ -116,7 +122,7 @@ function describe(cell: number, { types }: Points, colouring: Colouring, activit
   if (activity.pathways) {
     for (const { name, values, unreliable } of activity.pathways) {
       const kind = `${activity.calls ? "probability" : "response score"}${unreliable ? " (unreliable)" : ""}`;
-      lines.push(`${name} ${kind}: ${short(floats(values)[cell])}`);
+      if (values) lines.push(`${name} ${kind}: ${short(floats(values)[cell])}`);
     }
   }
   return [...new Set(lines)];

@@ -29,16 +29,31 @@ export interface BinMean {
   error: number | null;
 }
 
-/** Average the values, or the calls made from them, in each bin that has cells. */
-export function binMeans(bin: Index, bins: number, values: Float32Array, asCalls: boolean, mask: Mask): BinMean[] {
+/** Average the values in each bin that has cells. */
+export function binMeans(bin: Index, bins: number, values: Float32Array, mask: Mask): BinMean[] {
   const [counts, sums, squares] = [new Float64Array(bins), new Float64Array(bins), new Float64Array(bins)];
   for (let cell = 0; cell < bin.length; cell++) {
-    if (bin[cell] < 0 || (mask && !mask[cell]) || Number.isNaN(values[cell])) continue;
-    const value = asCalls ? Number(values[cell] > 0.5) : values[cell];
+    const value = values[cell];
+    if (bin[cell] < 0 || (mask && !mask[cell]) || Number.isNaN(value)) continue;
     counts[bin[cell]]++;
     sums[bin[cell]] += value;
     squares[bin[cell]] += value * value;
   }
+  return meansOf(counts, sums, squares);
+}
+
+/** The share of calls in each bin, from a `crossTally` of bins by combinations, and those in which it is `on`. */
+export function binShares(tallied: Uint32Array, bins: number, on: boolean[]): BinMean[] {
+  const [counts, called] = [new Float64Array(bins), new Float64Array(bins)];
+  for (const [at, cells] of tallied.entries()) {
+    const bin = Math.floor(at / on.length);
+    counts[bin] += cells;
+    if (on[at % on.length]) called[bin] += cells;
+  }
+  return meansOf(counts, called, called);
+}
+
+function meansOf(counts: Float64Array, sums: Float64Array, squares: Float64Array): BinMean[] {
   return Array.from(counts, (cells, bin) => {
     const mean = sums[bin] / cells;
     const variance = Math.max(0, squares[bin] - cells * mean * mean) / (cells - 1);

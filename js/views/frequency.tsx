@@ -59,7 +59,11 @@ function Stacks({ bars, combinations, selection }: { bars: Bars; combinations: C
   const { mask } = selection;
   const { entries } = combinations;
   const kinds = Math.min(entries.length, MOST_STACKED + 1);
-  const kind = useMemo(() => integers(combinations.index).map((at) => Math.min(at, MOST_STACKED)), [combinations]);
+  const kind = useMemo(() => {
+    const index = integers(combinations.index).slice();
+    for (let cell = 0; cell < index.length; cell++) if (index[cell] > MOST_STACKED) index[cell] = MOST_STACKED;
+    return index;
+  }, [combinations]);
   const all = useMemo(() => crossTally(bars.index, bars.labels.length, kind, kinds), [bars, kind, kinds]);
 
   const tables = useMemo(() => {

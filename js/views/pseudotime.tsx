@@ -3,14 +3,14 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "vega";
 import { Downloads } from "../export/downloads";
 import { count, plural, short } from "../format";
-import { floats, shorts, useAct, useLive, usePart } from "../kernel";
+import { floats, integers, shorts, useAct, useLive, usePart } from "../kernel";
 import type { Activity, Axis, Ordering } from "../state";
 import { Chart } from "../ui/chart";
 import { Button, Empty, Select, Swatch } from "../ui/controls";
 import { JobStatus, useRunning } from "../ui/job";
 import { binAt, binLabel, type Span, spanCells, spansOf } from "./bins";
 import { NoResult } from "./combinations";
-import { binMeans } from "./counting";
+import { binMeans, binShares, crossTally } from "./counting";
 import { OrderForm } from "./order-form";
 import type { Mask, Selection } from "./selection";
 
@@ -91,8 +91,12 @@ function describeOrder(order: Ordering | null): string {
 
 function lineRows(axis: Axis, activity: Activity, asCalls: boolean, mask: Mask) {
   const { edges } = axis;
-  return activity.pathways.flatMap(({ name, colour, values, unreliable }) => {
-    const means = binMeans(shorts(axis.index), edges.length - 1, floats(values), asCalls, mask);
+  const [index, bins] = [shorts(axis.index), edges.length - 1];
+  const { entries, index: combination } = activity.combinations;
+  const tallied = asCalls && crossTally(index, bins, integers(combination), entries.length, mask);
+  return activity.pathways.flatMap(({ name, colour, values, unreliable }, row) => {
+    const on = entries.map((entry) => entry.on[row]);
+    const means = tallied ? binShares(tallied, bins, on) : values ? binMeans(index, bins, floats(values), mask) : [];
     return means.map(({ bin, cells, mean, error }, at) => ({
       pathway: name,
       run: `${bin - at} ${name}`, // changes at each empty bin, which no line may bridge

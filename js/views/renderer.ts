@@ -1,18 +1,17 @@
 /**
- * Draw points with WebGL, straight from typed arrays.
+ * Draw the cells straight from typed arrays.
  *
- * Browsers allow few WebGL contexts and take away the oldest. So the picture is copied to an ordinary
- * canvas, where it stays, and a lost context is rebuilt at the next draw.
+ * Only the topmost cell of each pixel is painted, so a million cost little more than the pixels do. Unlike WebGL,
+ * this is as fast without a graphics card, and any number of Explorers can be open.
  */
+import { MISSING, SELECTED_MISSING, UNSELECTED, word } from "./scene";
+import type { Mask } from "./selection";
 
 export interface Scene {
   xy: Float32Array;
-  /** RGBA bytes, one word per point. */
+  /** RGBA bytes, one word per cell; 0 for a cell that has no colour. */
   colours: Uint32Array;
-  /** The points to draw, bottom first. */
-  order: Uint32Array;
-  /** How many of the first points are background. They do not darken where they pile up. */
-  muted: number;
+  mask: Mask;
 }
 
 /** A point at (x, y) is drawn at pixel (left + x * unit, top - y * unit). */
@@ -22,107 +21,87 @@ export interface Projection {
   unit: number;
 }
 
-const VERTEX = `#version 300 es
-layout(location = 0) in vec2 xy;
-layout(location = 1) in vec4 rgba;
-uniform vec4 transform;
-uniform float size;
-out vec4 colour;
-void main() {
-  gl_Position = vec4(xy * transform.xy + transform.zw, 0.0, 1.0);
-  gl_PointSize = size;
-  colour = rgba;
-}`;
+/** Added to the depth of cells that are selected, or have a colour. The others are background. */
+const IN_FRONT = 2 ** 24;
+const MOST_PIXELS = 2 ** 27;
 
-const FRAGMENT = `#version 300 es
-precision highp float;
-uniform float size;
-in vec4 colour;
-out vec4 pixel;
-void main() {
-  float alpha = colour.a * clamp((0.5 - length(gl_PointCoord - 0.5)) * size + 0.3, 0.0, 1.0);
-  pixel = vec4(colour.rgb * alpha, alpha);
-}`;
+export function draw(canvas: HTMLCanvasElement, scene: Scene, { left, top, unit }: Projection, pointSize: number) {
+  const ratio = window.devicePixelRatio;
+  const radius = (pointSize * ratio) / 2;
+  // Room for dots whose centre is just outside, and again for their far edge.
+  const reach = Math.ceil(radius);
+  const image = new ImageData(canvas.width + 4 * reach, canvas.height + 4 * reach);
+  const onImage = { left: left * ratio + 2 * reach, top: top * ratio + 2 * reach, unit: unit * ratio };
+  const { stack, cellAt } = visibleCells(scene, onImage, image, reach);
 
-interface Context {
-  gl: WebGL2RenderingContext;
-  program: WebGLProgram;
-  buffers: Record<"xy" | "colours" | "order", WebGLBuffer>;
-  uploaded: Partial<Scene>;
+  const dot = dotOf(radius, reach, image.width);
+  const [missing, unselected] = [word(scene.mask ? SELECTED_MISSING : MISSING), word(UNSELECTED)];
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let at = 0; at < stack.length; at++) {
+    const depth = Math.floor(stack[at] / MOST_PIXELS);
+    const centre = stack[at] - depth * MOST_PIXELS;
+    if (depth > IN_FRONT) paintOver(pixels, centre, dot, scene.colours[cellAt[centre]] || missing);
+    else paintFlat(pixels, centre, dot, scene.mask ? unselected : missing);
+  }
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, -2 * reach, -2 * reach);
 }
 
-export class Renderer {
-  private context: Context | null = null;
+/** Each pixel's topmost cell, and a stack of `depth * MOST_PIXELS + pixel`, bottom first. */
+function visibleCells({ xy, colours, mask }: Scene, { left, top, unit }: Projection, image: ImageData, edge: number) {
+  const { width, height } = image;
+  const [depths, cellAt] = [new Int32Array(width * height), new Int32Array(width * height)];
+  let taken = 0;
+  for (let cell = 0; cell < colours.length; cell++) {
+    const x = left + xy[2 * cell] * unit;
+    const y = top - xy[2 * cell + 1] * unit;
+    if (!(x >= edge && x < width - edge && y >= edge && y < height - edge)) continue;
+    const pixel = (y | 0) * width + (x | 0);
+    // Scrambled, so that the last batch in the file does not cover the others.
+    const depth = 1 + (Math.imul(cell, 0x9e3779b1) >>> 8) + ((mask ? mask[cell] : colours[cell]) ? IN_FRONT : 0);
+    if (depth <= depths[pixel]) continue;
+    if (!depths[pixel]) taken++;
+    depths[pixel] = depth;
+    cellAt[pixel] = cell;
+  }
+  const stack = new Float64Array(taken);
+  for (let pixel = 0; pixel < depths.length; pixel++) {
+    if (depths[pixel]) stack[--taken] = depths[pixel] * MOST_PIXELS + pixel;
+  }
+  return { stack: stack.sort(), cellAt };
+}
 
-  /** Returns false if the browser has no WebGL. */
-  draw(target: HTMLCanvasElement, scene: Scene, { left, top, unit }: Projection, pointSize: number): boolean {
-    if (!this.context || this.context.gl.isContextLost()) this.context = createContext();
-    if (!this.context) return false;
-    const { gl, program, buffers, uploaded } = this.context;
-    for (const name of ["xy", "colours", "order"] as const) {
-      if (uploaded[name] === scene[name]) continue;
-      const kind = name === "order" ? gl.ELEMENT_ARRAY_BUFFER : gl.ARRAY_BUFFER;
-      gl.bindBuffer(kind, buffers[name]);
-      gl.bufferData(kind, scene[name], gl.DYNAMIC_DRAW);
+interface Dot {
+  offsets: Int32Array;
+  /** How much of each pixel it covers. */
+  covers: Float32Array;
+}
+
+function dotOf(radius: number, reach: number, width: number): Dot {
+  const steps = Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
+  const covered = steps
+    .flatMap((y) => steps.map((x) => [y * width + x, Math.min(1, radius + 0.5 - Math.hypot(x, y))]))
+    .filter(([, cover]) => cover > 0);
+  return { offsets: Int32Array.from(covered, ([at]) => at), covers: Float32Array.from(covered, ([, cover]) => cover) };
+}
+
+/** Background does not darken where it piles up. */
+function paintFlat(pixels: Uint32Array, centre: number, { offsets, covers }: Dot, colour: number): void {
+  for (let at = 0; at < offsets.length; at++) {
+    const alpha = (colour >>> 24) * covers[at];
+    if (alpha > pixels[centre + offsets[at]] >>> 24) pixels[centre + offsets[at]] = (colour & 0xffffff) | (alpha << 24);
+  }
+}
+
+function paintOver(pixels: Uint32Array, centre: number, { offsets, covers }: Dot, colour: number): void {
+  for (let at = 0; at < offsets.length; at++) {
+    const under = pixels[centre + offsets[at]];
+    const own = (colour >>> 24) * covers[at];
+    const alpha = own + (under >>> 24) * (1 - own / 255);
+    const share = own / alpha;
+    let mixed = (alpha + 0.5) << 24;
+    for (let shift = 0; shift < 24; shift += 8) {
+      mixed |= (((colour >>> shift) & 255) * share + ((under >>> shift) & 255) * (1 - share) + 0.5) << shift;
     }
-    this.context.uploaded = scene;
-
-    const { width, height } = target;
-    const ratio = window.devicePixelRatio;
-    if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
-    const [perX, perY] = [(2 * ratio) / width, (2 * ratio) / height];
-    gl.viewport(0, 0, width, height);
-    gl.uniform4f(
-      gl.getUniformLocation(program, "transform"),
-      unit * perX,
-      unit * perY,
-      left * perX - 1,
-      1 - top * perY,
-    );
-    gl.uniform1f(gl.getUniformLocation(program, "size"), pointSize * ratio);
-    gl.clear(gl.COLOR_BUFFER_BIT);
-    gl.blendEquation(gl.MAX);
-    gl.drawElements(gl.POINTS, scene.muted, gl.UNSIGNED_INT, 0);
-    gl.blendEquation(gl.FUNC_ADD);
-    gl.drawElements(gl.POINTS, scene.order.length - scene.muted, gl.UNSIGNED_INT, 4 * scene.muted);
-
-    const picture = target.getContext("2d");
-    picture?.clearRect(0, 0, width, height);
-    picture?.drawImage(gl.canvas, 0, 0);
-    return true;
+    pixels[centre + offsets[at]] = mixed;
   }
-
-  release(): void {
-    this.context?.gl.getExtension("WEBGL_lose_context")?.loseContext();
-    this.context = null;
-  }
-}
-
-function createContext(): Context | null {
-  const gl = document.createElement("canvas").getContext("webgl2", { antialias: false, depth: false });
-  if (!gl) return null;
-  const program = gl.createProgram();
-  for (const [kind, source] of [
-    [gl.VERTEX_SHADER, VERTEX],
-    [gl.FRAGMENT_SHADER, FRAGMENT],
-  ] as const) {
-    const shader = gl.createShader(kind);
-    if (!shader) return null;
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-  }
-  gl.linkProgram(program);
-  gl.useProgram(program);
-  gl.enable(gl.BLEND);
-  gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-
-  const buffers = { xy: gl.createBuffer(), colours: gl.createBuffer(), order: gl.createBuffer() };
-  gl.bindBuffer(gl.ARRAY_BUFFER, buffers.xy);
-  gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-  gl.bindBuffer(gl.ARRAY_BUFFER, buffers.colours);
-  gl.vertexAttribPointer(1, 4, gl.UNSIGNED_BYTE, true, 0, 0);
-  gl.enableVertexAttribArray(0);
-  gl.enableVertexAttribArray(1);
-  return { gl, program, buffers, uploaded: {} };
 }

@@ -3,13 +3,13 @@ import type { TargetedPointerEvent } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { floats } from "../kernel";
 import type { Colouring, Points } from "../state";
-import { Button, Empty } from "../ui/controls";
+import { Button } from "../ui/controls";
 import type { Size } from "../ui/size";
 import { useTooltip } from "../ui/tooltip";
 import { cameraAfterKey, useCamera, WHOLE_VIEW } from "./camera";
 import { cellAt, insideTest, type Pixel } from "./picking";
-import { Renderer } from "./renderer";
-import { cellColours, composeScene, shuffledCells } from "./scene";
+import { draw } from "./renderer";
+import { cellColours } from "./scene";
 import type { Selection } from "./selection";
 
 interface Props {
@@ -26,25 +26,21 @@ export function Scatter({ points, colouring, selection, size, describe }: Props)
   const canvas = useRef<HTMLCanvasElement>(null);
   const [tool, setTool] = useState<"lasso" | "pan">("lasso");
   const [outline, setOutline] = useState<Pixel[] | null>(null);
-  const [supported, setSupported] = useState(true);
-  const [renderer] = useState(() => new Renderer());
   const { camera, projection, move } = useCamera(canvas, size, points.extent, tool === "pan");
   const showTip = useTooltip();
 
   const xy = floats(points.xy);
-  const shuffled = useMemo(() => shuffledCells(xy), [xy]);
-  const own = useMemo(() => cellColours(colouring, xy.length / 2), [colouring, xy]);
-  const scene = useMemo(() => composeScene(xy, shuffled, own, selection.mask), [xy, shuffled, own, selection.mask]);
-  const roomPerPoint = Math.sqrt((size.width * size.height) / Math.max(1, shuffled.length));
+  const colours = useMemo(() => cellColours(colouring, xy.length / 2), [colouring, xy]);
+  const roomPerPoint = Math.sqrt((size.width * size.height) / Math.max(1, colours.length - points.unplaced));
   const pointSize = Math.min(11, Math.max(1.4, Math.min(6, 0.8 * roomPerPoint)) * camera.zoom ** 0.4);
 
-  useLayoutEffect(() => () => renderer.release(), [renderer]);
+  const { mask } = selection;
   useLayoutEffect(() => {
     const frame = requestAnimationFrame(() => {
-      if (canvas.current) setSupported(renderer.draw(canvas.current, scene, projection, pointSize));
+      if (canvas.current) draw(canvas.current, { xy, colours, mask }, projection, pointSize);
     });
     return () => cancelAnimationFrame(frame);
-  }, [renderer, scene, projection, pointSize]);
+  }, [xy, colours, mask, projection, pointSize]);
 
   function pixelOf(event: TargetedPointerEvent<HTMLCanvasElement>): Pixel {
     const { left, top } = event.currentTarget.getBoundingClientRect();
@@ -94,9 +90,6 @@ export function Scatter({ points, colouring, selection, size, describe }: Props)
     event.preventDefault();
   }
 
-  if (!supported) {
-    return <Empty title="This browser has WebGL turned off" text="Turn on hardware acceleration to see the cells." />;
-  }
   return (
     <>
       <canvas

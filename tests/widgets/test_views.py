@@ -75,6 +75,16 @@ def test_each_combination_selects_exactly_the_cells_drawn_for_it(explore, embryo
         assert shown_selection(page) == np.flatnonzero(np.frombuffer(combinations["index"], np.int32) == at).tolist()
 
 
+def test_the_probabilities_of_very_many_cells_follow_when_they_are_needed(explore, cells, predicted, monkeypatch):
+    monkeypatch.setattr("iris_widgets.widgets.panels.combinations._FEW_CELLS", 10)
+    expected = predicted(cells).astype(np.float32).tobytes()
+    for action, arguments in {"send_values": {}, "choose": {"measure": "probability"}}.items():
+        page = explore(cells)
+        assert page["activity"]["pathways"][0]["values"] is None
+        page.click(action, **arguments)
+        assert page["activity"]["pathways"][0]["values"] == expected
+
+
 def test_odd_columns_do_not_break_the_explorer(explore, cells):
     cells.obs["lists"] = [[1, row % 2] for row in range(cells.n_obs)]
     cells.obs = pd.concat([cells.obs, cells.obs[["IFN_class"]]], axis=1)

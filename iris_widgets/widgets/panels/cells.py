@@ -104,9 +104,10 @@ def _shown_colour(session: Session) -> str:
 def _points(session: Session, key: str | None) -> State:
     if key is None:
         return {"embedding": None}
-    xy = coordinates(session.adata, key)
+    xy = np.asfortranarray(coordinates(session.adata, key))  # NumPy is slow along rows of two
     placed = np.isfinite(xy.sum(axis=1))
-    low, high = (xy[placed].min(0), xy[placed].max(0)) if placed.any() else (np.zeros(2), np.ones(2))
+    xy = np.where(placed, xy.T, np.nan).T
+    low, high = (np.nanmin(xy, 0), np.nanmax(xy, 0)) if placed.any() else (np.zeros(2), np.ones(2))
     centre, half = (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
     # Diffusion components have arbitrary scales; distances in other embeddings are kept true.
     scale = half if key.startswith((keys.EMBEDDINGS["diffmap"], keys.LINEAGE_MAP)) else np.full(2, half.max())
@@ -114,7 +115,7 @@ def _points(session: Session, key: str | None) -> State:
     types = groups_of(session.adata, column) if column else None
     return {
         "embedding": key,
-        "xy": packed(np.where(placed[:, None], (xy - centre) / scale, np.nan), np.float32),
+        "xy": packed((xy - centre) / scale, np.float32),
         "centre": centre.tolist(),
         "scale": scale.tolist(),
         "extent": (half / scale).tolist(),

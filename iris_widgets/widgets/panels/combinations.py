@@ -13,10 +13,14 @@ from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.catalogue import Result
 from iris_widgets.widgets.session import Part, Session, State, memoised, packed
 
+_FEW_CELLS = 50_000
+
 
 def activity(session: Session) -> State:
     """Return each pathway's values and each cell's combination."""
-    return _activity(session, catalogue.shown_result(session))
+    result = catalogue.shown_result(session)
+    only_calls = bool(result and result.code) and session.choices.get("measure", "calls") == "calls"
+    return _activity(session, result, session.values_wanted or session.adata.n_obs <= _FEW_CELLS or not only_calls)
 
 
 def grouping(session: Session) -> State:
@@ -29,7 +33,7 @@ def grouping(session: Session) -> State:
 
 
 @memoised
-def _activity(session: Session, result: Result | None) -> State:
+def _activity(session: Session, result: Result | None, with_values: bool) -> State:
     if result is None:
         return {"pathways": None}
     colours = catalogue.colours(session)
@@ -39,7 +43,7 @@ def _activity(session: Session, result: Result | None) -> State:
             "column": column,
             "colour": colours[name],
             "unreliable": name in result.unreliable,
-            "values": packed(numbers_of(session.adata, column), np.float32),
+            "values": packed(numbers_of(session.adata, column), np.float32) if with_values else None,
         }
         for name, column in result.columns
     ]
@@ -53,7 +57,7 @@ def combinations_of(session: Session, result: Result) -> State:
     Scores have no calls. For them, a combination says which scores are in their top quarter.
     """
     names, columns = zip(*result.columns, strict=True)
-    values = np.column_stack([numbers_of(session.adata, column) for column in columns])
+    values = np.array([numbers_of(session.adata, column) for column in columns]).T
     cuts = [high_score(column) for column in values.T] if result.code is None else []
     patterns, index = distinct_patterns(values, cuts or THRESHOLD)
     order = np.argsort(-np.bincount(index[index >= 0], minlength=len(patterns)), kind="stable")
@@ -86,4 +90,10 @@ def grouping_by(session: Session, column: str | None) -> State:
     return state | {"labels": groups.categories.tolist(), "index": packed(groups.codes, np.int16)}
 
 
+def send_values(session: Session) -> None:
+    """Add the probabilities, which are most of the bytes, and which the first paint does not need."""
+    session.values_wanted = True
+
+
 PARTS: tuple[Part, ...] = (activity, grouping)
+ACTIONS = (send_values,)

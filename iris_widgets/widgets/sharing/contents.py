@@ -28,6 +28,7 @@ class Reading(Session):
     def __init__(self, adata: AnnData) -> None:
         self._own: State = {}
         super().__init__(adata, None, None, None)
+        self.values_wanted = True
         self.close()
 
     @property

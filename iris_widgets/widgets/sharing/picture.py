@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from iris_widgets.charts.palette import MISSING
-from iris_widgets.model.codes import THRESHOLD
 from iris_widgets.widgets.session import State
 
 WIDTH, _HEIGHT, _SCALE = 900, 400, 2
@@ -122,12 +121,13 @@ def _lines(sheet: _Sheet, activity: State, axis: State, shown: NDArray[np.bool_]
     sheet.text(530, 48, f"{'Share called on' if activity['calls'] else 'Mean score'}, along pseudotime")
     bins, size = np.frombuffer(axis["index"], np.int16), len(axis["edges"]) - 1
     means = []
-    for pathway in activity["pathways"]:
-        values = np.frombuffer(pathway["values"], np.float32)
-        used = shown & (bins >= 0) & ~np.isnan(values)
-        sums = np.bincount(bins[used], values[used] > THRESHOLD if activity["calls"] else values[used], size)
-        with np.errstate(invalid="ignore"):
-            means.append(sums / np.bincount(bins[used], minlength=size))
+    entries, index = activity["combinations"]["entries"], np.frombuffer(activity["combinations"]["index"], np.int32)
+    rows = np.flatnonzero(shown & (bins >= 0) & (index >= 0))
+    bins, index, cells = bins[rows].astype(np.intp), index[rows], np.bincount(bins[rows], minlength=size)
+    for at, pathway in enumerate(activity["pathways"]):
+        on = np.array([entry["on"][at] for entry in entries], float)
+        values = on[index] if activity["calls"] else np.frombuffer(pathway["values"], np.float32)[rows]
+        means.append(np.bincount(bins, values, size) / np.where(cells, cells, np.nan))
     known = np.nan_to_num(means)
     ends = (0, 1) if activity["calls"] or not known.any() else (min(known.min(), 0), max(known.max(), 0))
     for y, end in zip((top + height, top), ends, strict=True):
