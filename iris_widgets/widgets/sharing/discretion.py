@@ -18,7 +18,7 @@ def groups_behind(adata: AnnData) -> dict[str, set[str]]:
     groups = defaultdict[str, set[str]](set)
     for key, record in records.items():
         basis = record.params.get("basis", {})
-        for column in {*basis.get("columns", ()), record.params.get("groupby")} - own:
+        for column in {*basis.get("columns", ()), record.params.get("groupby") or ""} - own:
             groups[column] |= {*basis.get("groups", {}).get(column, ()), *group_names(adata, column)}
         if key == keys.SIGNALS_RECORD:
             groups["senders"] |= set(record.params["senders"])
