@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import iris_widgets as iw
@@ -35,6 +36,8 @@ CALLS = {
     ),
     "embed": ("iw.embed(adata)", f"{GRAPH} sc.tl.umap(adata)"),
     "Explorer": ("iw.Explorer(adata, screens=adata)", None),
+    "export_html": ("iw.export_html(adata, 'page.html', genes='ISG15', embedding='X_flat')", None),
+    "methods_text": ("iw.methods_text(adata)", None),
     "save": ("iw.save(adata, 'saved.h5ad')", "adata.write_h5ad('saved.h5ad')"),
 }
 
@@ -62,6 +65,8 @@ def main() -> None:
             "simulated embryo": (iw.datasets.simulated_embryo(60_000), on_graph),
         }
         for title, (adata, timed) in inputs.items():
+            iw.response_scores(adata, {"IFN": ["ISG15", "AXIN2"]}, progress=False)  # something to share
+            adata.obsm["X_flat"] = np.random.default_rng(0).random((adata.n_obs, 2))
             adata.write_h5ad(Path(folder) / "cells.h5ad")
             times = {name: [seconds(code, folder, prepare) if code else None for code in CALLS[name]] for name in timed}
             show(pd.DataFrame(times, index=["iris_widgets", "scanpy"]).T.rename_axis(f"{title}, {adata.n_obs:,} cells"))

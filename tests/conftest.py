@@ -2,14 +2,17 @@ import os
 import runpy
 from pathlib import Path
 
+import anndata
 import pytest
 
 import iris_widgets as iw
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # each has one core, and threads that wait for another spin
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses"):  # each worker has one core, and threads that wait for another spin
+        os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")})
 
 
 @pytest.fixture(scope="session")
@@ -31,8 +34,6 @@ def shared_data(require):
 
 @pytest.fixture(scope="session")
 def read_shared(shared_data):
-    import anndata
-
     return lambda name: anndata.read_h5ad(shared_data / f"{name}.h5ad")
 
 
@@ -103,8 +104,6 @@ def cardiac_lineage():
 
 @pytest.fixture
 def reloaded(tmp_path):
-    import anndata
-
     return lambda adata: anndata.read_h5ad(iw.save(adata, tmp_path / "reloaded.h5ad", progress=False))
 
 

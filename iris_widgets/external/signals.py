@@ -159,7 +159,7 @@ def external_signals(
         reporter.stage("Ranking the ligands")
         ranking = rank_ligands(tables, levels.naming.identity, genes, seed) if method == RANKED else None
         prior = prior_of(tables, genes, ranking, levels, sent)
-        if "score" in prior.candidates and not (prior.candidates["score"] > 0).any():
+        if ranking is not None and len(ranking) and (ranking[["process", "factor"]] == "").all(axis=None):
             raise InputError(
                 f"No ligand has any evidence for {listed(genes)}: that takes two targets in one process or regulon. "
                 'Give more targets, or follow the paths to these with method="exfinder".'

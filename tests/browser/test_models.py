@@ -31,7 +31,7 @@ app"""
     arguments = notebook.value("app.model.provenance['arguments']")
     assert (arguments["recipe"], arguments["epochs"], arguments["covariates"]) == ("paper", [3, 1], ["line"])
     assert (arguments["architecture"]["Wnt"]["n_layers"], arguments["architecture"]["RA"]["n_hidden"]) == (8, 16)
-    expect(notebook.page.locator(".jp-OutputArea-output")).to_have_count(1)
+    expect(notebook.page.locator(".jp-OutputArea-output:visible")).to_have_count(1)
 
     notebook.run("adata.X = adata.X.toarray(); adata.X[:40] = adata.X[:40, ::-1]")
     button(explorer, "Predict").click()

@@ -1,5 +1,6 @@
 import errno
 import io
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,20 @@ def test_a_full_disk_is_reported_and_leaves_what_was_kept(clicked, open_page, mo
     assert "not kept yet" in page.notice
     assert "No space left" in page.notice
     assert {file: file.read_bytes() for file in (tmp_path / "kept").rglob("*.*")} == before
+
+
+@pytest.mark.parametrize("colour", ["combination:", "column:true_time", "column:stage", "gene:AXIN2", "column:nothing"])
+def test_the_picture_is_drawn_for_any_colouring_and_selection(open_page, traced, monkeypatch, colour):
+    pictures = []
+    monkeypatch.setattr(DisplayHandle, "display", lambda _, obj, **_options: pictures.append(obj["image/png"]))
+    traced.obs["nothing"] = np.nan
+    iw.response_scores(traced)
+    page = open_page(traced)
+    for result, cells in product(["prediction", "response"], [[0], traced.obs["celltype"] == "Neural tube", []]):
+        page.click("choose", colour=colour, result=result)
+        page.app.selection = cells
+        page.app._ipython_display_()
+    assert len(set(pictures)) == 6
 
 
 def test_the_notebooks_picture_follows_the_results(open_page, cells, predicted, monkeypatch):

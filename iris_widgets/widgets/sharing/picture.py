@@ -37,7 +37,8 @@ class _Sheet:
         self._draw.rectangle([_SCALE * edge for edge in (x, y, x + width, y + height)], colour)
 
     def line(self, points: NDArray[np.float64], colour: str) -> None:
-        self._draw.line((points * _SCALE).ravel().tolist(), colour, 2 * _SCALE, "curve")
+        if len(points) > 1:
+            self._draw.line((points * _SCALE).ravel().tolist(), colour, 2 * _SCALE, "curve")
 
 
 def draw_views(data: State, points: State, colouring: State, activity: State, axis: State, selection: State) -> bytes:
