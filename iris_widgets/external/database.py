@@ -112,7 +112,8 @@ def _read_table(source: Table, name: str) -> pd.DataFrame:
         raise InputError(f"The {name} table has {len(table):,} rows, and may have 1 to {MOST_EDGES:,}. Use another.")
     table = table[[column for column in _HEADINGS if column in table.columns]].dropna(subset=["from", "to"])
     table = table.astype(object).fillna("").astype(str).astype(object)
-    table = table[(table["from"] != "") & (table["to"] != "")]
+    if (table := table[(table["from"] != "") & (table["to"] != "")]).empty:
+        raise InputError(f"No row of the {name} table has a gene under both from and to. Fill in those columns.")
     return pd.DataFrame(table.groupby(["from", "to"], as_index=False).agg(";".join) if "pathway" in table else table)
 
 

@@ -83,6 +83,7 @@ def compare_protocols(
         .first()
         .unstack()
         .reindex(sorted({*table["step"]}), columns=list(names.values()))
+        .astype(object)
         .fillna(WITHHOLD)
         for table in (ours, theirs.assign(pathway=shared))
     ]

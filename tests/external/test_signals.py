@@ -212,6 +212,7 @@ def test_the_database_comes_in_three_species_with_its_sources(species, pair):
         ({"percentiles": {"tf": 90}}, "no layer for percentiles called 'tf'"),
         ({"groups": {"receptor": ["Liver"]}}, "no receptor group 'Liver'"),
         ({"database": [edges("A>B")]}, "three tables"),
+        ({"database": [edges(">B")] * 3}, "No row of the ligand"),
         (
             {"database": [pd.DataFrame({"ligand": ["A"]})] * 3},
             "ligand-receptor edges, a table with the columns 'from', 'to'",

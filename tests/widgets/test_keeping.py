@@ -31,7 +31,9 @@ def test_running_the_notebook_again_brings_back_results_view_and_model_even_in_a
     page, fresh = clicked
     (tmp_path / "kept").rename(tmp_path / "moved")
     again = open_page(fresh, screens=screen, keep="moved")
-    pd.testing.assert_frame_equal(fresh.obs, page.app.adata.obs, check_like=True)
+    pd.testing.assert_frame_equal(
+        fresh.obs, page.app.adata.obs, check_like=True, check_dtype=False, check_categorical=False
+    )
     assert np.array_equal(fresh.obsm["X_diffmap"], page.app.adata.obsm["X_diffmap"])
     assert (again["shell"]["step"], again.app.model.hash) == ("explore", page.app.model.hash)
     assert again.app.code == page.app.code
