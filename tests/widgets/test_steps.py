@@ -166,6 +166,16 @@ def test_an_unsaved_model_survives_a_rerun_of_the_cell_and_is_not_discarded_unas
     assert "has not been saved" in again.notice
 
 
+def test_training_again_asks_before_it_loses_an_unsaved_model_that_took_long(open_page, cells, screen):
+    page = open_page(cells, screen)
+    page.click("train")
+    (first := page.app.model).provenance["seconds"] = 1800
+    page.click("train")
+    assert page.app.model is first
+    page.click("train", **page["shell"]["notice"]["confirm"]["args"])
+    assert page.app.model is not first
+
+
 def test_a_model_saved_from_code_is_remembered(open_page, cells, screen, reloaded):
     page = open_page(cells, screens=screen)
     page.click("train")
