@@ -18,6 +18,7 @@ from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError
 
 Table = StrPath | pd.DataFrame
+_LOOKALIKES = str.maketrans("\uff08\uff09", "()", "\u200b")  # full-width brackets, and a space of no width
 FORMULA_STARTS = ("=", "+", "-", "@")
 MOST_BYTES = 100 * 2**20
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -155,7 +156,7 @@ def _split(text: str, delimiter: str) -> Iterator[list[str]]:
 
 @lru_cache(maxsize=4096, typed=True)  # a table of counts has millions of cells, and few values
 def _tidy(cell: object) -> str:
-    text = unicodedata.normalize("NFC", " ".join(as_text(cell).replace("\u200b", "").split()))
+    text = unicodedata.normalize("NFC", " ".join(as_text(cell).translate(_LOOKALIKES).split()))
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text  # as exports write it
 
 

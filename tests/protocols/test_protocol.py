@@ -168,6 +168,11 @@ def test_a_protocol_that_could_be_misread_is_refused(sheet, text, cause):
         iw.read_protocol(sheet(text))
 
 
+def test_a_unit_in_full_width_brackets_is_read_like_any_other(tmp_path):
+    (file := tmp_path / "published.csv").write_text("day,BMP4\uff08ng/ml\uff09\n0,30\n1,40\n", encoding="utf-8")
+    assert iw.read_protocol(file)[["pathway", "action"]].to_numpy().tolist() == [["Bmp", "add"]] * 2
+
+
 def test_every_reagent_of_a_list_is_read_and_no_other(sheet):
     with pytest.warns(iw.IrisWarning, match="'the column Notes', 'SB'"):
         table = iw.read_protocol(sheet("day,medium,Notes\n-1,SB431542/LDN193189 FGF 2; SB 202190,add RA later\n"))
