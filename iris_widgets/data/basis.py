@@ -43,6 +43,11 @@ def changed_since(adata: AnnData, basis: Mapping[str, Any]) -> str | None:
     return next(iter(changed), None)
 
 
+def cells_behind(record: Record, home: AnnData, screens: AnnData | None = None) -> AnnData | None:
+    """Return the cells that a record in `home` was computed from, if they are at hand."""
+    return home if record.params.get("own", True) else screens
+
+
 def out_of_date(adata: AnnData | None, record: Record) -> list[str]:
     """Say so if a record no longer fits the AnnData that it was computed from, where that is at hand."""
     changed = changed_since(adata, record.params["basis"]) if adata is not None and "basis" in record.params else None

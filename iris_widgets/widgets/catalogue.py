@@ -93,8 +93,13 @@ def group_columns(adata: AnnData, most: int = MOST_GROUPS) -> dict[str, list[str
 @memoised
 def own_groups(session: Session) -> dict[str, list[str]]:
     """List the grouping columns of the explored cells."""
-    results_own = {column for result in results(session) for column in (result.code, *dict(result.columns).values())}
-    return {name: groups for name, groups in group_columns(session.adata).items() if name not in results_own}
+    drawn = result_columns(session)
+    return {name: groups for name, groups in group_columns(session.adata).items() if name not in drawn}
+
+
+def result_columns(session: Session) -> set[str | None]:
+    """List the columns of the predictions and scores."""
+    return {column for result in results(session) for column in (result.code, *dict(result.columns).values())}
 
 
 def likely_column(session: Session, *patterns: str) -> str | None:

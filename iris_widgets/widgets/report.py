@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 import pandas as pd
 
 from iris_widgets.data import store
-from iris_widgets.data.basis import out_of_date
+from iris_widgets.data.basis import cells_behind, out_of_date
 from iris_widgets.errors import InputError
 from iris_widgets.widgets.session import Session, State
 
@@ -85,7 +85,7 @@ def model_messages(session: Session, record: store.Record) -> list[tuple[str, st
 
 def outdated(session: Session, record: store.Record) -> list[tuple[str, str]]:
     """Warn of a result whose cells, genes or columns are no longer what it came from, and give its cautions."""
-    data = session.adata if record.params.get("own", True) else session.screens
+    data = cells_behind(record, session.adata, session.screens)
     said = [f"This result {text}" for text in out_of_date(data, record)]
     return [("warning", text) for text in said + record.params.get("cautions", [])]
 

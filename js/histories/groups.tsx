@@ -23,6 +23,13 @@ function FromCalls({ children }: { children: ComponentChildren }) {
   );
 }
 
+function AmongMenu({ value, onChange }: { value: CellChoice; onChange: (changes: { cells: CellChoice }) => void }) {
+  const { size } = useSelection();
+  return (
+    <CellMenu label="Among" all="All cells" selected={size} value={value} onChange={(cells) => onChange({ cells })} />
+  );
+}
+
 export function Usage() {
   const { columns, likely, forms } = usePart("tracing");
   const act = useAct();
@@ -49,7 +56,6 @@ export function Usage() {
 
 export function Groups() {
   const { columns, likely, forms } = usePart("tracing");
-  const { size } = useSelection();
   const act = useAct();
   const [form, change] = useForm({ groupby: "", cells: ALL, ...forms.groups, sample: useSample(forms.groups?.sample) });
   const groupby = columns.includes(form.groupby) ? form.groupby : (likely.cellType ?? columns[0]);
@@ -64,13 +70,7 @@ export function Groups() {
         beside={
           <>
             <ColumnMenu label="Groups" value={groupby} onChange={(to) => change({ groupby: to })} />
-            <CellMenu
-              label="Among"
-              all="All cells"
-              selected={size}
-              value={form.cells}
-              onChange={(cells) => change({ cells })}
-            />
+            <AmongMenu value={form.cells} onChange={change} />
             <SampleMenu value={form.sample} onChange={change} />
           </>
         }
@@ -81,7 +81,6 @@ export function Groups() {
 
 export function Receptors() {
   const { pathways, receptors: usual, forms } = usePart("tracing");
-  const { size } = useSelection();
   const act = useAct();
   const [form, change] = useForm({
     receptors: {},
@@ -99,13 +98,7 @@ export function Receptors() {
         onRun={() => act("test_receptors", { form })}
         beside={
           <>
-            <CellMenu
-              label="Among"
-              all="All cells"
-              selected={size}
-              value={form.cells}
-              onChange={(cells) => change({ cells })}
-            />
+            <AmongMenu value={form.cells} onChange={change} />
             <SampleMenu value={form.sample} onChange={change} />
           </>
         }

@@ -4,8 +4,8 @@ import { Check, useForm } from "../checks/fields";
 import { Report } from "../checks/report";
 import { ColumnMenu } from "../histories/menus";
 import { useAct, usePart } from "../kernel";
-import { Button, Form, Select, TextField } from "../ui/controls";
-import { METHODS } from "./ligands";
+import { Button, Form, TextField } from "../ui/controls";
+import { MethodMenu } from "./ligands";
 
 const NO_GROUPS = "There are no groups: cluster the cells under History first";
 
@@ -71,13 +71,7 @@ export function Recovery() {
         beside={
           <>
             <ColumnMenu label="Groups" value={form.groupby} onChange={(groupby) => change({ groupby })} />
-            <Select
-              label="Method"
-              titled
-              value={form.method}
-              options={METHODS}
-              onChange={(method) => change({ method })}
-            />
+            <MethodMenu value={form.method} onChange={change} />
           </>
         }
       />

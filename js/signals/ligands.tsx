@@ -13,11 +13,15 @@ import { useSelection } from "../views/selection";
 import { Cutoffs } from "./cutoffs";
 import type { SignalForms } from "./state";
 
-export const METHODS = [
+const METHODS = [
   { value: "ranked", label: "Ranked by evidence" },
   { value: "exfinder", label: "exFINDER's" },
 ];
 const TABLES = ["Ligand to receptor", "Receptor to factor", "Factor to target"];
+
+export function MethodMenu({ value, onChange }: { value: string; onChange: (changes: { method: string }) => void }) {
+  return <Select label="Method" titled value={value} options={METHODS} onChange={(method) => onChange({ method })} />;
+}
 
 export function Ligands() {
   const { report, cuts, view, views } = usePart("sought");
@@ -102,13 +106,7 @@ function LigandForm({ selected }: { selected: number }) {
             value={form.groupby}
             onChange={(groupby) => change({ groupby })}
           />
-          <Select
-            label="Method"
-            titled
-            value={form.method}
-            options={METHODS}
-            onChange={(method) => change({ method })}
-          />
+          <MethodMenu value={form.method} onChange={change} />
         </>
       }
     >

@@ -20,9 +20,7 @@ def share(session: Session) -> State:
     """Describe what can be shared, while the drawer is open."""
     if not session.share_open:
         return {"offer": None}
-    drawn = {
-        column for result in catalogue.results(session) for column in (result.code, *dict(result.columns).values())
-    }
+    drawn = catalogue.result_columns(session)
     offer = {
         "columns": [name for name in _columns(session) if name not in drawn],
         "usual": usual_columns(session),
@@ -55,7 +53,8 @@ def fetch_table(session: Session, key: str, ticket: str) -> None:
 def export_page(session: Session, form: State, overwrite: bool = False) -> None:
     """Write the page, but ask before that replaces one from elsewhere."""
     path, genes = typed_path(form["path"]), re.findall(r"[^\s,;]+", form["genes"])
-    columns = [name for name in form["columns"] if name in _columns(session)]
+    offered = _columns(session)
+    columns = [name for name in form["columns"] if name in offered]
     results = [key for key in finished_results(session) if key not in form["leftOut"]]
     options: State = {"genes": genes, "columns": columns, "results": results, "title": form["title"]}
 

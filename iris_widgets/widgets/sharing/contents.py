@@ -7,7 +7,7 @@ from typing import Any
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import out_of_date
+from iris_widgets.data.basis import cells_behind, out_of_date
 from iris_widgets.data.columns import obs_column
 from iris_widgets.data.embeddings import embedding_keys
 from iris_widgets.errors import InputError, check_choice, listed
@@ -72,7 +72,7 @@ def page_contents(
 def _is_stale(adata: AnnData, key: str) -> bool:
     """Such a result may also name groups that have since been given pseudonyms."""
     record = store.read(adata, key)
-    return bool(record and out_of_date(adata if record.params.get("own", True) else None, record))
+    return bool(record and out_of_date(cells_behind(record, adata), record))
 
 
 def _results(session: Reading, results: Sequence[Finished], discretion: Discretion) -> tuple[list[State], list[str]]:

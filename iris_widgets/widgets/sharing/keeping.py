@@ -59,7 +59,7 @@ class Keeper:
 
     def _restore(self) -> str:
         """Return the digest of the AnnData before its first click."""
-        session, now = self._session, _digest(self._session)
+        session, now = self._session, _digest(self.adata)
         if not (file := self._folder / _RESULTS).exists():
             return now
         try:
@@ -97,16 +97,15 @@ class Keeper:
                     model.save(self._folder / _MODEL)
                     session.note_model(model)
                 kept = store.results_only(self.adata)
-                kept.uns[keys.KEPT] = [self._start, _digest(session)]
+                kept.uns[keys.KEPT] = [self._start, _digest(self.adata)]
                 save(kept, self._folder / _RESULTS, progress=False)
         except Exception as error:  # this runs in a thread, where nobody would see it
             session.tell("error", f"The latest results are not kept yet. {worded(error)}")
             session.refresh()
 
 
-def _digest(session: Session) -> str:
+def _digest(adata: AnnData) -> str:
     """Identify the cells, the genes, a sample of the counts, and the results."""
-    adata: AnnData = session.adata
     records = store.read_all(adata)
     columns = [column for record in records.values() for column in record.columns]
     # A model that is trained again has the same hash, but not the same date.

@@ -8,7 +8,7 @@ from typing import Any
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.basis import out_of_date
+from iris_widgets.data.basis import cells_behind, out_of_date
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.simulated import simulated_share
 
@@ -72,7 +72,7 @@ def methods_of(adata: AnnData, kinds: Collection[str], may_show: Callable[[str],
         own = {} if kind == keys.PREDICTION_RECORD else settings
         sentence += ", in the user's own tables" * bool(settings.get("database"))
         sentence += ", among those of a second data set" * bool(params.get("senders"))
-        stale = out_of_date(adata if params.get("own", True) else None, record)
+        stale = out_of_date(cells_behind(record, adata), record)
         lines.append(f"{sentence}{_listed(own, may_show)}.{' This result is out of date.' * bool(stale)}")
         if "model" in params:
             lines.append(_model(params["model"], may_show))
