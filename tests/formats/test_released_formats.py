@@ -3,7 +3,10 @@
 They hold simulated cells, and models that were trained on simulated cells.
 """
 
+import gzip
+import io
 import json
+import shutil
 from pathlib import Path
 
 import anndata
@@ -52,3 +55,22 @@ def test_version_1_results_open_where_they_were_left():
     assert "iw.pseudotime(adata, column='true_time', name='truth')" in app.code
     assert np.flatnonzero(app.selection).tolist() == [1, 2]
     app.close()
+
+
+def test_version_1_analyses_are_shown_shared_and_scripted(tmp_path):
+    adata = anndata.read_h5ad(io.BytesIO(gzip.decompress((HERE / "analyses_v1.h5ad.gz").read_bytes())))
+    page = iw.export_html(adata, tmp_path / "page.html", columns=["celltype", "stage", "batch"], progress=False)
+    (results,) = (line for line in page.holds if line.startswith("Results"))
+    assert results.count(";") + 1 == 18
+    assert not [line for line in page.holds if line.startswith("Left out")]
+    assert "mine" in set(iw.stored_protocol(adata)["note"])
+    assert set(iw.adjust_signals(adata, percentiles={"ligand": 60}).ligands.index) == {"WNT3A", "BMP4"}
+    app = iw.Explorer(adata)
+    assert "iw.carry_over(" in app.code
+    app.close()
+
+
+def test_a_version_1_folder_of_kept_results_comes_back(tmp_path):
+    adata = anndata.read_h5ad(HERE / "cells_v1.h5ad")
+    iw.Explorer(adata, keep=shutil.copytree(HERE / "kept_v1", tmp_path / "kept")).close()
+    assert adata.obs["iris_selected_early"].tolist() == (adata.obs["stage"] == "E6.5").tolist()
