@@ -36,3 +36,8 @@ def whole_number(value: object, name: str, least: int, most: int) -> int:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise InputError(f"{name} must be a whole number between {least:,} and {most:,}, not {value!r}.")
     return int(value)
+
+
+def checked_seed(seed: object) -> int:
+    """Refuse a seed that not every random generator takes."""
+    return whole_number(seed, "seed", 0, 2**32 - 1)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
+SIGNIFICANT = 0.05
+"""The level of every test, after any correction."""
 
 
 def counts_by_score(scores: NDArray[np.floating], on: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:

@@ -121,13 +121,14 @@ function Tabs({ step, onStep }: { step: Step; onStep: (step: Step) => void }) {
 }
 
 function Messages() {
-  const { notice } = usePart("shell");
+  const { notice, outdated } = usePart("shell");
   const act = useAct();
   const confirm = notice?.confirm;
   return (
     <div class="iw-messages">
       <JobStatus name="save" />
       <JobStatus name="share" />
+      {outdated && <Message kind="warning" text={outdated} />}
       {notice && (
         <Message kind={notice.kind} text={notice.text} onDismiss={() => act("dismiss")}>
           {confirm && <Button onClick={() => act(confirm.action, confirm.args)}>{confirm.label}</Button>}

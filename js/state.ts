@@ -218,6 +218,8 @@ export interface Parts extends CheckParts, HistoryParts, SignalParts {
     data: DataSummary;
     colours: Record<string, string>;
     notice: Notice | null;
+    /** Why the shown calls or scores are out of date. */
+    outdated: string | null;
     savePath: string;
     script: string | null;
   };

@@ -15,7 +15,7 @@ from iris_widgets.charts.figure import (
     tips,
 )
 from iris_widgets.errors import check_table
-from iris_widgets.signatures.enrichment import SIGNIFICANT
+from iris_widgets.metrics import SIGNIFICANT
 
 
 def saliency(table: pd.DataFrame, top: int = 20, colours: Colours = None) -> Figure:

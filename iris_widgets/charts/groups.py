@@ -6,7 +6,7 @@ import pandas as pd
 
 from iris_widgets.charts.figure import ACCENT, GREY, Colours, Figure, chart_of, figure, in_order, pathway_colour, tips
 from iris_widgets.errors import check_table
-from iris_widgets.histories.statistics import SIGNIFICANT
+from iris_widgets.metrics import SIGNIFICANT
 
 _WIDTH = 560
 

@@ -8,10 +8,16 @@ from anndata import AnnData
 
 from iris_widgets.data.columns import cells_digest, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.conventions import MOST_GROUPS
+from iris_widgets.data.count_marks import counts_changed, mark_counts
 from iris_widgets.data.store import Record
 
 
 def basis_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool = True) -> dict[str, Any]:
+    """Describe what a result rests on: the `digests_of` its cells, and a mark of their counts."""
+    return digests_of(adata, columns, genes) | {"counts": mark_counts(adata)}
+
+
+def digests_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool = True) -> dict[str, Any]:
     """Digest the cells' names, some `obs` columns and, if the counts were read, the `genes`' names."""
     return {
         "cells": cells_digest(adata),
@@ -37,7 +43,7 @@ def group_names(adata: AnnData, column: str | None) -> list[str]:
 
 def changed_since(adata: AnnData, basis: Mapping[str, Any]) -> str | None:
     """Say what differs from a `basis_of`, if anything."""
-    now = basis_of(adata, basis["columns"], basis["genes"] is not None)
+    now = digests_of(adata, basis["columns"], basis["genes"] is not None)
     changed = [f"the {part}" for part in ("cells", "genes") if now[part] != basis[part]]
     changed += [f"obs[{name!r}]" for name, digest in basis["columns"].items() if now["columns"][name] != digest]
     return next(iter(changed), None)
@@ -50,7 +56,10 @@ def cells_behind(record: Record, home: AnnData, screens: AnnData | None = None) 
 
 def out_of_date(adata: AnnData | None, record: Record) -> list[str]:
     """Say so if a record no longer fits the AnnData that it was computed from, where that is at hand."""
-    changed = changed_since(adata, record.params["basis"]) if adata is not None and "basis" in record.params else None
+    basis = record.params.get("basis")
+    changed = changed_since(adata, basis) if adata is not None and basis else None
+    if adata is not None and not changed and counts_changed(adata, (basis or record.params).get("counts")):
+        changed = "the counts"
     return [f"is out of date: {changed or 'what it rests on'} changed. Run it again."] * bool(changed or record.stale)
 
 

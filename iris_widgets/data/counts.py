@@ -66,7 +66,7 @@ class Counts:
     @property
     def source(self) -> str:
         """Where the matrix is, as a user would type it."""
-        return source_of(self.layer)
+        return matrix_title(self.layer)
 
     @property
     def check(self) -> CountCheck:
@@ -75,7 +75,7 @@ class Counts:
 
     def matrix(self) -> Any:
         """Return the matrix, ready to be read by rows. It is fetched anew, because saving a backed file closes it."""
-        return by_row(_matrix(self.adata, self.layer)[0])
+        return by_row(matrix_with_genes(self.adata, self.layer)[0])
 
     def blocks(self, rows: Rows | None = None, progress: Progress = _SILENT) -> Iterator[csr_array]:
         """Yield the cells at the sorted `rows`, or all, as float32 blocks."""
@@ -146,15 +146,15 @@ def find_counts(
 
     found, problems = [], []
     for name in [name for name in names if not _PARTIAL_COUNTS.search(name)] if layer is None else [layer]:
-        matrix, var = _matrix(adata, name)
+        matrix, var = matrix_with_genes(adata, name)
         if matrix is None or not len(var):
-            problems.append(f"{source_of(name)} is empty")
+            problems.append(f"{matrix_title(name)} is empty")
             continue
         sampled = rows[_sample_rows(screens[rows], adjacent=is_lazy(matrix))]
         sample, genes = read_rows(matrix, sampled), identify_genes(var)
         expression = sample if genes.is_gene.all() else sample[:, np.flatnonzero(genes.is_gene)]
         if problem := _problem(expression, screens[sampled]):
-            problems.append(f"{source_of(name)} holds {problem}")
+            problems.append(f"{matrix_title(name)} holds {problem}")
         else:
             rank = (name == "X", "count" in name.lower(), float(expression.sum()))
             found.append((len(var), rank, Counts(adata, name, genes, adata.obs_names, not is_whole(sample.data))))
@@ -171,12 +171,13 @@ def matrix_names(adata: AnnData) -> list[str]:
     return ["X", *layers, *(["raw"] if has_raw else [])]
 
 
-def source_of(layer: str) -> str:
+def matrix_title(layer: str) -> str:
     """Say where a matrix is, as a user would type it."""
     return {"X": "X", "raw": "raw.X"}.get(layer, f'layers["{layer}"]')
 
 
-def _matrix(adata: AnnData, name: str) -> tuple[Any, pd.DataFrame]:
+def matrix_with_genes(adata: AnnData, name: str) -> tuple[Any, pd.DataFrame]:
+    """Return one of `matrix_names`, and its `var`."""
     if name == "raw" and adata.raw is not None:
         return adata.raw.X, adata.raw.var
     return adata.X if name == "X" else adata.layers[name], adata.var

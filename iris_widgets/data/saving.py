@@ -14,6 +14,7 @@ from anndata import AnnData
 from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.storage import reads_lazily_from
+from iris_widgets.data.watching import watchers
 from iris_widgets.errors import InputError
 from iris_widgets.progress import Progress, reporting
 
@@ -75,13 +76,12 @@ def save(adata: AnnData, path: StrPath, *, compression: str | None = None, progr
         )
     backing = adata.filename
     with reporting(progress) as reporter, store.lock:
-        for watcher in store.watchers():
-            if watcher.adata is adata:
-                watcher.look_again()
+        for watcher in watchers(adata):
+            watcher.look_again()
         reporter.stage(f"Saving {target.name}")
         try:
             with replacing(target) as scratch:
-                _write(adata, scratch, compression)
+                write_h5ad(adata, scratch, compression)
                 reporter.commit()
         finally:
             if backing is not None:  # write_h5ad closes a backed file, and points it at the new one
@@ -90,8 +90,8 @@ def save(adata: AnnData, path: StrPath, *, compression: str | None = None, progr
     return target
 
 
-def _write(adata: AnnData, path: Path, compression: str | None) -> None:
-    # Left to its defaults, anndata refuses two things that it reads back well.
+def write_h5ad(adata: AnnData, path: Path, compression: str | None = None) -> None:
+    """Write a file. Left to its defaults, anndata refuses two things that it reads back well."""
     lenient = anndata.settings.override(allow_write_nullable_strings=True, disallow_forward_slash_in_h5ad=False)
     with lenient, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Forward slashes")

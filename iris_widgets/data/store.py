@@ -9,9 +9,9 @@ import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
-from weakref import WeakSet
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData, ImplicitModificationWarning
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from iris_widgets import __version__
 from iris_widgets.data import keys
 from iris_widgets.data.columns import check_anndata
+from iris_widgets.data.watching import announce
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Progress
 
@@ -56,37 +57,20 @@ class Record:
     version: str = ""
 
 
-class Watcher(Protocol):
-    """Something that shows an AnnData."""
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """A record as it is `stored`, with the columns and maps that it wrote."""
 
-    adata: AnnData
+    stored: Mapping[str, Any]
+    obs: dict[str, Any]
+    obsm: dict[str, Any]
 
-    def stored(self, key: str) -> None:
-        """React to a record that was written or removed."""
-
-    def look_again(self) -> None:
-        """Catch up with changes that were not announced."""
-
-
-_watchers: WeakSet[Watcher] = WeakSet()
-
-
-def watch(watcher: Watcher) -> None:
-    """Tell `watcher` of every write to its AnnData, for as long as it lives."""
-    with lock:
-        _watchers.add(watcher)
-
-
-def unwatch(watcher: Watcher) -> None:
-    """Stop telling `watcher`."""
-    with lock:
-        _watchers.discard(watcher)
-
-
-def watchers() -> list[Watcher]:
-    """List the watchers of all AnnData objects."""
-    with lock:
-        return list(_watchers)
+    def equals(self, other: "Excerpt") -> bool:
+        """Whether two have the same parameters and columns."""
+        return self.stored["params"] == other.stored["params"] and all(
+            np.array_equal(pd.util.hash_array(own), pd.util.hash_array(other.obs[name]))
+            for name, own in self.obs.items()
+        )
 
 
 def read(adata: AnnData, key: str) -> Record | None:
@@ -172,7 +156,7 @@ def write(
                 adata.uns.pop(f"{column}_colors", None)  # scanpy's colours for the old categories
             for name, values in (obsm or {}).items():
                 adata.obsm[name] = values
-    _announce(adata, key)
+    announce(adata, key)
 
 
 def amend(adata: AnnData, key: str, params: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:
@@ -182,7 +166,7 @@ def amend(adata: AnnData, key: str, params: Mapping[str, Any], tables: Mapping[s
         stored["params"] = _json(json.loads(stored["params"]) | dict(params))
         stored["tables"] = {**stored["tables"], **{name: _storable(table) for name, table in tables.items()}}
         _replace(adata, key, stored, ())
-    _announce(adata, key)
+    announce(adata, key)
 
 
 def remove(adata: AnnData, key: str) -> None:
@@ -191,33 +175,44 @@ def remove(adata: AnnData, key: str) -> None:
         if key not in _records(adata):
             return
         _replace(adata, key, None, ())
-    _announce(adata, key)
+    announce(adata, key)
 
 
-def results_only(adata: AnnData) -> AnnData:
-    """Return the records, with their columns and maps, in an AnnData without counts."""
-    records = read_all(adata)
-    columns = [column for record in records.values() for column in record.columns]
-    maps = [keys.EMBEDDINGS[record.params["method"]] for record in read_all(adata, keys.EMBEDDING_RECORD).values()]
-    obsm = {name: values for name, values in adata.obsm.items() if name in maps or name.startswith(keys.LINEAGE_MAP)}
-    root = {"format_version": FORMAT_VERSION} | {key: _records(adata)[key] for key in records}
-    return AnnData(
-        obs=adata.obs[columns].set_axis(pd.RangeIndex(adata.n_obs).astype(str)), obsm=obsm, uns={keys.UNS: root}
-    )
+def excerpt(adata: AnnData, key: str) -> Excerpt | None:
+    """Return a record, if there is one, without copying it. Writes replace its parts, and never change them."""
+    stored = _records(adata).get(key)
+    whole = stored is not None and set(stored["columns"]) <= set(adata.obs.columns)
+    return _excerpt(key, stored, adata.obs, adata.obsm) if stored and whole else None
 
 
-def adopt(adata: AnnData, results: AnnData) -> None:
-    """Replace all records with `results_only` of the same cells."""
+def excerpts_of(adata: AnnData, obs: Any, obsm: Mapping[str, Any]) -> dict[str, Excerpt]:
+    """Return the records of an AnnData whose columns and maps lie elsewhere."""
+    return {key: _excerpt(key, stored, obs, obsm) for key, stored in _records(adata).items()}
+
+
+def adopt(adata: AnnData, excerpts: Mapping[str, Excerpt | None]) -> None:
+    """Replace some records with those of the same cells, or with none. They do not make one another stale."""
     with lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", ImplicitModificationWarning)
-        _records(results)  # refuses a newer format
-        for key in _records(adata):
+        for key in excerpts:
             _replace(adata, key, None, ())
-        adata.uns[keys.UNS] = results.uns[keys.UNS]
-        for column, values in results.obs.items():
-            adata.obs[column] = values.array
-        adata.obsm.update(results.obsm)
-    _announce(adata, keys.UNS)
+        for key, own in excerpts.items():
+            if own is not None:
+                adata.uns[keys.UNS][key] = dict(own.stored)
+                adata.obsm.update(own.obsm)
+                for column, values in own.obs.items():
+                    adata.obs[column] = values
+    announce(adata, keys.UNS)
+
+
+def _excerpt(key: str, stored: Mapping[str, Any], obs: Any, obsm: Mapping[str, Any]) -> Excerpt:
+    kind, _, name = key.partition("_")
+    maps = {
+        keys.EMBEDDING_RECORD: keys.EMBEDDINGS.get(name),
+        keys.PSEUDOTIME_RECORD: keys.named(keys.LINEAGE_MAP, name or None),
+    }
+    columns = {str(column): getattr(obs[column], "values", obs[column]) for column in stored["columns"]}
+    return Excerpt(stored, columns, {own: obsm[own] for own in [maps.get(kind)] if own and own in obsm})
 
 
 def _records(adata: AnnData) -> dict[str, Mapping[str, Any]]:
@@ -261,9 +256,3 @@ def _storable(table: pd.DataFrame) -> pd.DataFrame:
         column: object for column, values in table.items() if values.dtype.kind == "O" and values.dtype != "category"
     }
     return table.astype(text).set_axis(pd.Index([str(row) for row in range(len(table))], dtype=object))
-
-
-def _announce(adata: AnnData, key: str) -> None:
-    for watcher in watchers():
-        if watcher.adata is adata:
-            watcher.stored(key)

@@ -17,7 +17,9 @@ def scaled(counts: csr_array, depth: float) -> csr_array:
 
 def log_scaled(counts: csr_array, depth: float | None) -> csr_array:
     """Return log1p of the counts, with each cell scaled to `depth` if there is one."""
-    values = counts.copy() if depth is None else scaled(counts, depth)
+    if depth is None:
+        return csr_array((np.log1p(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+    values = scaled(counts, depth)
     np.log1p(values.data, out=values.data)
     return values
 

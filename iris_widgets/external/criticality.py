@@ -15,7 +15,7 @@ from iris_widgets.data.counts import find_counts
 from iris_widgets.data.expression import own_genes, own_names
 from iris_widgets.data.storage import stacked
 from iris_widgets.data.transforms import mean_and_variance, some_rows
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, checked_seed, listed
 from iris_widgets.external.database import read_database
 from iris_widgets.metrics import Doubles
 from iris_widgets.progress import Progress, reporting
@@ -46,7 +46,7 @@ def criticality(
     `cell_correlation`, the `cells` that it was measured in, its `genes`, and the `factors` among those.
     """
     store.check_writable(adata)
-    rng, cells = np.random.default_rng(whole_number(seed, "seed", 0, 2**32 - 1)), adata.obs_names
+    rng, cells = np.random.default_rng(checked_seed(seed)), adata.obs_names
     column = named_or_likely(adata, groupby, CELL_TYPE)
     groups = {
         name: own for name, own in members(adata, column, np.arange(len(cells))).items() if len(own) >= LEAST_CELLS

@@ -23,7 +23,7 @@ from iris_widgets.external.levels import percentiles_of, read_levels
 from iris_widgets.external.prior import prior_of
 from iris_widgets.progress import Progress, reporting
 
-MOST_GROUPS, _TARGETS = 30, 10
+MOST_SENDERS, _TARGETS = 30, 10
 _COLUMNS = ["sender", "receiver", "ligand", "in_prior", "external", "recovered", "external_ligands"]
 
 
@@ -52,8 +52,8 @@ def sender_recovery(
     cuts, column, cells = read_cuts(method, options), named_or_likely(adata, groupby, CELL_TYPE), adata.obs_names
     with reporting(progress) as reporter:
         tables, levels = read_database(database), read_levels(adata, column, layer, reporter)
-        if not 3 <= len(groups := list(levels.means.columns)) <= MOST_GROUPS:
-            raise InputError(f"This needs 3 to {MOST_GROUPS} groups, and there are {len(groups)}. Set groupby=.")
+        if not 3 <= len(groups := list(levels.means.columns)) <= MOST_SENDERS:
+            raise InputError(f"This needs 3 to {MOST_SENDERS} groups, and there are {len(groups)}. Set groupby=.")
         tables, means, rows = levels.naming.database(tables, database is None, method == EXFINDER), levels.means, []
         reporter.stage("Removing each group", len(groups) * (len(groups) - 1))
         for sender, receiver in permutations(groups, 2):

@@ -14,7 +14,7 @@ from iris_widgets.data.conventions import AUTO, CELL_TYPE, few_groups, named_or_
 from iris_widgets.data.count_files import read_counts
 from iris_widgets.data.saving import StrPath, path_text
 from iris_widgets.data.sheets import Table
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, checked_seed, listed
 from iris_widgets.external.connecting import connect
 from iris_widgets.external.cutoffs import EXFINDER, RANKED, CutOptions, read_cuts
 from iris_widgets.external.database import LIGAND, TARGET, read_database
@@ -147,7 +147,7 @@ def external_signals(
         The product of two levels that gives an edge the strength 0.5; 2 by default.
     """
     store.check_writable(adata)
-    cuts, seed = read_cuts(method, options), whole_number(seed, "seed", 0, 2**32 - 1)
+    cuts, seed = read_cuts(method, options), checked_seed(seed)
     column, cells = named_or_likely(adata, groupby, CELL_TYPE), adata.obs_names
     with reporting(progress) as reporter:
         reporter.stage("Reading the database")

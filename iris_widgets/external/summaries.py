@@ -10,12 +10,13 @@ from anndata import AnnData
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.genes import identify_genes
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, checked_seed, listed, whole_number
 from iris_widgets.external import network
 from iris_widgets.external.database import FACTOR, LIGAND, TARGET
 from iris_widgets.external.ranking import go_sets, incidence
 from iris_widgets.external.signals import Signals
-from iris_widgets.histories.statistics import SIGNIFICANT, corrected
+from iris_widgets.histories.statistics import corrected
+from iris_widgets.metrics import SIGNIFICANT
 
 MOST_ENTRIES = 50_000_000
 _SET_SIZES = (10, 500)
@@ -45,9 +46,7 @@ def signal_pairs(adata: AnnData, k: int = 4, *, seed: int = 0) -> pd.DataFrame:
     ]
     paths = np.hstack(parts)
     paths /= np.linalg.norm(paths, axis=1, keepdims=True)
-    found = KMeans(min(k, len(pairs)), n_init=20, random_state=whole_number(seed, "seed", 0, 2**32 - 1)).fit_predict(
-        paths
-    )
+    found = KMeans(min(k, len(pairs)), n_init=20, random_state=checked_seed(seed)).fit_predict(paths)
     table = pairs.assign(cluster=1 + np.argsort(-np.bincount(found), kind="stable").argsort()[found])
     return _keep(adata, keys.PAIRS_RECORD, {"k": k, "seed": seed}, table)
 

@@ -7,7 +7,7 @@ from anndata import AnnData
 from iris_widgets.data import keys, store
 from iris_widgets.errors import InputError, whole_number
 from iris_widgets.histories.markers import compare, read_side
-from iris_widgets.histories.statistics import SIGNIFICANT
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.model.codes import known_pathway
 from iris_widgets.model.model import Model
 from iris_widgets.progress import Progress, reporting

@@ -13,7 +13,7 @@ from iris_widgets.data.columns import as_text, groups_of
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.expression import own_genes
 from iris_widgets.data.transforms import some_rows
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, checked_seed, listed
 from iris_widgets.histories.components import place
 from iris_widgets.histories.diffusion import affinities
 from iris_widgets.histories.neighbours import nearest_neighbours
@@ -44,7 +44,7 @@ def leiden(
     if not isinstance(resolution, Real) or not 0 < resolution <= MOST_RESOLUTION:
         raise InputError(f"resolution must be above 0 and at most {MOST_RESOLUTION}, as in 0.5, not {resolution!r}.")
     store.check_writable(adata, keys.LEIDEN_RECORD, (keys.LEIDEN,))
-    cells, seed = adata.obs_names, whole_number(seed, "seed", 0, 2**32 - 1)
+    cells, seed = adata.obs_names, checked_seed(seed)
     with reporting(progress) as reporter:
         placed = place(adata, np.arange(len(cells)), use_rep, layer, seed, reporter)
         graph = sparse.triu(affinities(*nearest_neighbours(placed.points, seed, reporter)), format="coo")

@@ -4,7 +4,7 @@ import numpy as np
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
-from iris_widgets.errors import InputError, listed
+from iris_widgets.errors import InputError, check_choice, checked_seed
 from iris_widgets.histories.components import place
 from iris_widgets.histories.diffusion import diffusion_map
 from iris_widgets.histories.neighbours import nearest_neighbours
@@ -35,10 +35,9 @@ def embed(
     layer
         `"X"`, `"raw"` or a layer. By default, the counts are found by their values.
     """
-    if method not in keys.EMBEDDINGS:
-        raise InputError(f"There is no method {method!r}. Choose from {listed(keys.EMBEDDINGS)}.")
+    check_choice(method, keys.EMBEDDINGS, "method")
     store.check_writable(adata)
-    cells, key = adata.obs_names, keys.EMBEDDINGS[method]
+    cells, key, seed = adata.obs_names, keys.EMBEDDINGS[method], checked_seed(seed)
     had_one = key in adata.obsm
     with reporting(progress) as reporter:
         placed = place(adata, np.arange(len(cells)), use_rep, layer, seed, reporter)
@@ -56,7 +55,7 @@ def embed(
         store.write(
             adata,
             keys.named(keys.EMBEDDING_RECORD, method),
-            {"method": method, "use_rep": use_rep, "layer": layer, "seed": int(seed)},
+            {"method": method, "use_rep": use_rep, "layer": layer, "seed": seed},
             obsm={key: placed.spread(layout, len(cells))},
             cells=cells,
             progress=reporter,

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from iris_widgets.histories.statistics import CONCORDANT, LEAST_CELLS, SIGNIFICANT
+from iris_widgets.histories.statistics import CONCORDANT, LEAST_CELLS
+from iris_widgets.metrics import SIGNIFICANT
 
 _NOTABLE_RHO = 0.1
 _MAIN_SHARE = 0.05

@@ -15,7 +15,7 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.conventions import AUTO, SAMPLE, members, named_or_likely
 from iris_widgets.data.expression import expression_of
-from iris_widgets.errors import InputError, check_choice, listed, whole_number
+from iris_widgets.errors import InputError, check_choice, checked_seed, listed, whole_number
 from iris_widgets.histories import sequence
 from iris_widgets.histories.bins import BINS
 from iris_widgets.histories.curves import ERRORS, Averaging, curves
@@ -135,7 +135,7 @@ def history(
     for name, share, least in (("bandwidth", 1 if bandwidth is None else bandwidth, 0.01), ("min_share", min_share, 0)):
         if not isinstance(share, Real) or not least <= share <= 1:
             raise InputError(f"{name} must be a share between {least} and 1, as in 0.1, not {share!r}.")
-    how = Averaging(whole_number(bins, "bins", 2, 200), bandwidth, errors, whole_number(seed, "seed", 0, 2**32 - 1))
+    how = Averaging(whole_number(bins, "bins", 2, 200), bandwidth, errors, checked_seed(seed))
     genes = list(dict.fromkeys(as_list(() if genes is None else genes)))
     if len(genes) > MOST_GENES:
         raise InputError(f"That is {len(genes):,} genes, and the limit is {MOST_GENES}. Give fewer.")

@@ -8,7 +8,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
-from iris_widgets.data.columns import numbers_of
+from iris_widgets.data.columns import column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
 from iris_widgets.histories.components import LEAST_CELLS
@@ -40,6 +40,20 @@ class Lineage:
                 "places are needed. Order more cells."
             )
         return rows
+
+
+def no_longer_fits(adata: AnnData, record: store.Record) -> bool:
+    """Whether the groups or the column that a pseudotime came from were replaced or edited. A subset still fits."""
+    params, position = record.params, numbers_of(adata, record.columns[0])
+    placed, present = ~np.isnan(position), column_names(adata)
+    adopted = (column := params["column"]) in present and is_number(adata.obs[column])
+    if adopted and not np.array_equal(numbers_of(adata, column)[placed], position[placed]):
+        return True
+    if not (params["lineage"] and params["groupby"] in present):
+        return record.stale
+    inside = groups_of(adata, params["groupby"]).isin(params["lineage"])
+    newcomers = column is None and (inside & ~placed).sum() > params["unreachable"]
+    return bool(record.stale or newcomers or (placed & ~inside).any())
 
 
 def lineage_names(adata: AnnData) -> list[str]:

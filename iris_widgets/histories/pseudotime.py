@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_text, groups_of, numbers_of
 from iris_widgets.data.selection import as_mask
-from iris_widgets.errors import InputError, check_choice, listed
+from iris_widgets.errors import InputError, check_choice, checked_seed, listed
 from iris_widgets.histories.components import place
 from iris_widgets.histories.diffusion import DiffusionMap, diffusion_map
 from iris_widgets.histories.group_order import (
@@ -78,12 +78,12 @@ def pseudotime(
     if name is not None:
         keys.check_name(name, "a lineage")
     store.check_writable(adata)
-    cells = adata.obs_names
+    cells, seed = adata.obs_names, checked_seed(seed)
     steps = None if lineage is None else [as_text(g) for g in ([lineage] if isinstance(lineage, str) else lineage)]
     step = np.zeros(len(cells), np.intp) if steps is None else _step_of_cell(adata, groupby, steps)
     params = {"groupby": groupby, "lineage": steps, "root": None, "column": column, "name": name}
     params |= {"use_rep": use_rep, "layer": layer, "axis": axis, **_place_among_calls(adata, column)}
-    found: dict[str, Any] = {"seed": int(seed), "unreachable": 0, "ordered": True}
+    found: dict[str, Any] = {"seed": seed, "unreachable": 0, "ordered": True}
     obsm, order = {}, []
 
     with reporting(progress) as reporter:

@@ -11,7 +11,6 @@ from scipy.special import ndtr, stdtr
 
 from iris_widgets.metrics import Doubles
 
-SIGNIFICANT = 0.05
 CONCORDANT = 0.7
 """Below this `concordance`, groups overlap too much to be called ordered, whatever their medians."""
 

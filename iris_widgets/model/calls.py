@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_list, column_names, numbers_of
+from iris_widgets.data.count_marks import counts_changed
 from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.errors import InputError, listed
 from iris_widgets.model.codes import THRESHOLD, known_pathway
 
 SCORES = keys.RESPONSE_RECORD
+OUTDATED = "The counts have changed since the pathways were read from them. Predict or score again."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class Calls:
     unreliable: dict[str, str]
     arguments: dict[str, Any]
     cells: pd.Index
+    outdated: bool
 
     @cached_property
     def on(self) -> NDArray[np.bool_]:
@@ -48,7 +51,8 @@ class Calls:
     @property
     def cautions(self) -> list[str]:
         """What any result from these calls has to say."""
-        return [f"{name} is unreliable: it was learned from {reason}." for name, reason in self.unreliable.items()]
+        said = [f"{name} is unreliable: it was learned from {reason}." for name, reason in self.unreliable.items()]
+        return [*said, *[OUTDATED] * self.outdated]
 
 
 def score_records(adata: AnnData) -> list[store.Record]:
@@ -56,6 +60,11 @@ def score_records(adata: AnnData) -> list[store.Record]:
     order = {name: rank for rank, name in enumerate(RESPONSE_GENES)}
     records = store.read_all(adata, keys.RESPONSE_RECORD).values()
     return sorted(records, key=lambda record: order.get(record.params["pathway"], len(order)))
+
+
+def from_other_counts(adata: AnnData, records: Iterable[store.Record]) -> bool:
+    """Whether the counts were replaced after any of these predictions or scores."""
+    return counts_changed(adata, *(record.params.get("counts") for record in records))
 
 
 def read_calls(
@@ -86,6 +95,7 @@ def read_calls(
         {p["name"]: p["unreliable"] for p in described if p["unreliable"] and p["name"] in names},
         {"pathways": None if pathways is None else names, "prediction": SCORES if scores else prediction},
         adata.obs_names,
+        from_other_counts(adata, score_records(adata) if scores else [record] if record else []),
     )
     if not calls.known.any():
         raise InputError(f"No cell has values in all of {listed(calls.columns)}. Run iw.predict again.")

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from iris_widgets.data.transforms import scaled
-from iris_widgets.model.inference import Doubles, Floats, Layer
+from iris_widgets.metrics import Doubles
+from iris_widgets.model.inference import Floats, Layer
 
 _MOST_PROFILES = 32
 _CELLS_PER_PROFILE = 50

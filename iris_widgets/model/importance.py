@@ -7,8 +7,9 @@ import torch
 from scipy.sparse import csr_array
 
 from iris_widgets.data.transforms import mean_and_variance
+from iris_widgets.metrics import Doubles
 from iris_widgets.model.forward import Stack, upload
-from iris_widgets.model.inference import Doubles, Floats, Network
+from iris_widgets.model.inference import Floats, Network
 
 
 def gene_importance(networks: Sequence[Network], pathways: Sequence[str], values: csr_array) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-Doubles = NDArray[np.float64]
 
 ACTIVATIONS = ("relu", "layer_norm_relu", "none")
 

@@ -10,6 +10,7 @@ from anndata import AnnData
 
 from iris_widgets.cluster import check_client
 from iris_widgets.data import keys, store
+from iris_widgets.data.count_marks import mark_counts
 from iris_widgets.data.screens import screen_of_cell
 from iris_widgets.model.codes import combination_codes
 from iris_widgets.model.coverage import Coverage, check_model, match_genes, padding_warning, require_enough
@@ -97,6 +98,7 @@ def predict(
                 "empty_cells": coverage.empty_cells,
                 "unfamiliar_cells": coverage.unfamiliar_cells,
                 "model": model.summary(),
+                "counts": mark_counts(adata),
             },
             tables={"genes": coverage.genes, "pathways": coverage.pathways},
             obs=obs | dict.fromkeys(flags, scan.unfamiliar),

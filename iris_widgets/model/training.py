@@ -15,7 +15,7 @@ from iris_widgets.data.counts import find_counts
 from iris_widgets.data.labels import PathwayLabels, labels_to_read, read_labels
 from iris_widgets.data.screens import DEFAULT_KEY, screen_of_cell
 from iris_widgets.data.simulated import simulated_share
-from iris_widgets.errors import InputError, whole_number
+from iris_widgets.errors import InputError, checked_seed
 from iris_widgets.model import cohort
 from iris_widgets.model.learning import learn
 from iris_widgets.model.model import Model
@@ -82,7 +82,7 @@ def train(
     """
     started = time.perf_counter()
     check_anndata(screens)
-    seed = whole_number(seed, "seed", 0, 2**32 - 1)
+    seed = checked_seed(seed)
     labels = labels_to_read(screens, pathways)
     columns = {name: label.column for name, label in labels.items()}
     settings = recipe_settings(screens, columns, recipe, steps, covariates, architecture, epochs)

@@ -25,6 +25,7 @@ _ABOUT = re.compile(
     re.IGNORECASE,
 )
 _STEP = re.compile(r"(?:^|[\W_]+)(?:step|stage|phase|s|day|d)[\W_]?(\d{1,2})(?:[\W_]+|$)", re.IGNORECASE)
+_SUM = re.compile(r"(grand |sub)?total:?|sum:?", re.IGNORECASE)
 _LAYOUT = "Give it a column barcode, and a column for each pathway, such as Wnt or Wnt step 2, that holds on or off."
 
 
@@ -87,7 +88,8 @@ def read_conditions(source: Table) -> Conditions:
     headings = _headings(sheet, header)
     table = pd.DataFrame.from_dict(dict(sheet.records(header, headings)), "index", object).reindex(columns=[*headings])
     named = [heading for heading, at in headings.items() if at in key_columns.values()]
-    table = table[(table[named] != "").any(axis=1)]
+    is_sum = table[named].map(lambda name: bool(_SUM.fullmatch(name))).any(axis=1)
+    table = table[(table[named] != "").any(axis=1) & ~is_sum]
     found_columns = (_signal(table[name]) for name in headings if name not in named and not _ABOUT.fullmatch(name))
     columns = list(filter(None, found_columns))
     for first, second in combinations(columns, 2):

@@ -10,7 +10,7 @@ from anndata import AnnData
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.pathways import RESPONSE_GENES, plain_name
-from iris_widgets.errors import InputError, check_table, listed, whole_number
+from iris_widgets.errors import InputError, check_table, checked_seed, listed, whole_number
 from iris_widgets.model.codes import known_pathway, parse_code
 from iris_widgets.progress import Progress, reporting
 from iris_widgets.protocols.reagents import ADD
@@ -62,7 +62,7 @@ def design_screen(
     keys.check_pathway_names(names)
     bits = steps * whole_number(len(names), "The number of pathways", 1, MOST_PATHWAYS)
     random, distance = whole_number(random, "random", 0, MOST_RANDOM), whole_number(min_distance, "min_distance", 1, 60)
-    rng = np.random.default_rng(whole_number(seed, "seed", 0, 2**32 - 1))
+    rng = np.random.default_rng(checked_seed(seed))
     if into is not None:
         store.check_writable(into)
     known = {name: _control(name, control, names, steps) for name, control in (controls or {}).items()}

@@ -8,11 +8,13 @@ import pandas as pd
 from anndata import AnnData
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.basis import out_of_date
 from iris_widgets.data.exports import export_tables, spread
 from iris_widgets.data.saving import StrPath
 from iris_widgets.errors import InputError, check_choice, check_table, listed, whole_number
 from iris_widgets.histories.lineages import UNNAMED, read_lineage
 from iris_widgets.model.codes import known_pathway
+from iris_widgets.progress import Progress, reporting
 from iris_widgets.protocols.proposal import HYPOTHESIS, MOST_STEPS
 from iris_widgets.protocols.reagents import ACTIONS, WITHHOLD, usual_reagent
 
@@ -20,11 +22,21 @@ COLUMNS = ("step", "day", "end_day", "pathway", "action", "reagent", "dose")
 """What every protocol has, proposed or published."""
 
 _MOST_DAYS = 365
+_STATUS = "status"
 
 
-def stored_protocol(adata: AnnData, lineage: str | None = None) -> pd.DataFrame:
-    """Return the protocol that an AnnData keeps for a lineage, by default the current one, with its edits."""
-    return protocol_record(adata, lineage)[1].tables["steps"]
+def stored_protocol(adata: AnnData, lineage: str | None = None, *, progress: bool | Progress = True) -> pd.DataFrame:
+    """Return the protocol that an AnnData keeps for a lineage, by default the current one, with its edits.
+
+    If it is out of date, a warning says so, and so does a file that `export_protocol` writes from it.
+    """
+    record = protocol_record(adata, lineage)[1]
+    table = record.tables["steps"]
+    with reporting(progress) as reporter:
+        for text in out_of_date(adata, record):
+            table.attrs[_STATUS] = f"This protocol {text}"
+            reporter.warn(table.attrs[_STATUS])
+    return table
 
 
 def protocol_record(adata: AnnData, lineage: str | None) -> tuple[str, store.Record]:
@@ -107,7 +119,8 @@ def export_protocol(protocol: pd.DataFrame, path: StrPath, *, overwrite: bool = 
     about = [column for column in ("step", "name", "stage", "day", "end_day") if column in protocol]
     by_step = spread(media, about, "pathway", "medium").reset_index(allow_duplicates=True)
     sheets = {"Protocol": protocol.round(3), "By step": by_step}
-    return export_tables({name: table.assign(status=HYPOTHESIS) for name, table in sheets.items()}, path, overwrite)
+    status = ". ".join(filter(None, [HYPOTHESIS, protocol.attrs.get(_STATUS)]))
+    return export_tables({name: table.assign(status=status) for name, table in sheets.items()}, path, overwrite)
 
 
 def _renumbered(table: pd.DataFrame) -> pd.DataFrame:

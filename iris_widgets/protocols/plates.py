@@ -10,7 +10,7 @@ from anndata import AnnData
 from iris_widgets.data import keys, store
 from iris_widgets.data.exports import export_tables, spread
 from iris_widgets.data.saving import StrPath
-from iris_widgets.errors import InputError, check_table, whole_number
+from iris_widgets.errors import InputError, check_table, checked_seed, whole_number
 
 PLATES = {24: (4, 6), 96: (8, 12)}
 MOST_REPLICATES, MOST_PLATES = 12, 200
@@ -47,7 +47,7 @@ def plate_map(
     if wells not in PLATES:
         raise InputError(f"A plate has 24 or 96 wells, not {wells!r}.")
     replicates = whole_number(replicates, "replicates", 1, MOST_REPLICATES)
-    rng = np.random.default_rng(whole_number(seed, "seed", 0, 2**32 - 1))
+    rng = np.random.default_rng(checked_seed(seed))
     states = design.assign(
         factor=design["pathway"] + " step " + design["step"].astype(str), on=np.where(design["on"], "on", "off")
     )

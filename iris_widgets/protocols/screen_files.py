@@ -20,7 +20,7 @@ from iris_widgets.progress import Progress, reporting
 from iris_widgets.protocols.barcodes import tags_from_features, tags_from_table
 from iris_widgets.protocols.conditions import plain_tag, read_conditions
 
-MATCHED, DOUBLET, NEGATIVE, UNLISTED, ABSENT = OUTCOMES = (
+MATCHED, DOUBLET, NEGATIVE, UNLISTED, ABSENT = (
     "matched",
     "doublet",
     "no barcode",

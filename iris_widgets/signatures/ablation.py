@@ -14,10 +14,9 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.basis import basis_of
 from iris_widgets.data.labels import PathwayLabels
 from iris_widgets.data.transforms import log_scaled, mean_and_variance, scaled, some_rows
-from iris_widgets.errors import InputError, listed, whole_number
-from iris_widgets.metrics import areas
+from iris_widgets.errors import InputError, checked_seed, listed
+from iris_widgets.metrics import Doubles, areas
 from iris_widgets.model.coverage import check_model, match_genes, require_enough
-from iris_widgets.model.inference import Doubles
 from iris_widgets.model.labelled import chosen_cells, labels_for
 from iris_widgets.model.model import Model
 from iris_widgets.model.seen import recognised
@@ -88,7 +87,7 @@ def ablation(
     """
     check_model(adata, model)
     store.check_writable(home := adata if into is None else into)
-    rng = np.random.default_rng(whole_number(seed, "seed", 0, 2**32 - 1))
+    rng = np.random.default_rng(checked_seed(seed))
     if rank_by not in RANKINGS:
         raise InputError(f"Genes cannot be ranked by {rank_by!r}. Choose from {listed(RANKINGS)}.")
     labels = labels_for(adata, model, pathways)

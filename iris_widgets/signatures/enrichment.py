@@ -12,13 +12,13 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.genes import Genes
 from iris_widgets.data.saving import StrPath
-from iris_widgets.errors import InputError, listed, whole_number
+from iris_widgets.errors import InputError, checked_seed, listed, whole_number
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.progress import Progress, reporting
 from iris_widgets.signatures.gene_files import read_gene_sets
 from iris_widgets.signatures.gene_sets import go_processes
 
 MOST_SIZE = 500
-SIGNIFICANT = 0.05
 _SAME_GENES = 0.5
 
 
@@ -51,7 +51,7 @@ def enrichment(
     store.check_writable(adata)
     if (record := store.read(adata, keys.SALIENCY_RECORD)) is None:
         raise InputError("There is no saliency to test. Run iw.saliency(adata, model) first.")
-    min_size, seed = whole_number(min_size, "min_size", 2, MOST_SIZE), whole_number(seed, "seed", 0, 2**32 - 1)
+    min_size, seed = whole_number(min_size, "min_size", 2, MOST_SIZE), checked_seed(seed)
     rankings = dict(iter(record.tables["genes"].groupby("pathway", sort=False)))
     chosen = list(rankings if pathways is None else dict.fromkeys(as_list(pathways)))
     if (strange := [name for name in chosen if name not in rankings]) or not chosen:

@@ -6,6 +6,7 @@ from anndata import AnnData
 from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
+from iris_widgets.data.count_marks import mark_counts
 from iris_widgets.data.counts import find_counts
 from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.errors import InputError, listed
@@ -53,14 +54,14 @@ def response_scores(
         reporter.stage("Scoring", adata.n_obs)
         scores = counts.log_normalised_sums(matched.genes, matched.matrix, progress=reporter)
 
-        report = []
+        report, mark = [], mark_counts(adata)
         results = zip(sets.items(), scores.T, matched.found, matched.total, matched.missing, strict=True)
         for (pathway, weights), score, found, total, missing in results:
             row = {"pathway": pathway, "found": found, "total": total, "missing": ", ".join(missing)}
             store.write(
                 adata,
                 keys.named(keys.RESPONSE_RECORD, pathway),
-                row | {"genes": weights, "layer": layer},
+                row | {"genes": weights, "layer": layer, "counts": mark},
                 obs={keys.response(pathway): score} if found else {},
                 cells=counts.cells,
                 progress=reporter,

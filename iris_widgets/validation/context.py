@@ -11,12 +11,12 @@ from iris_widgets.data import keys, store
 from iris_widgets.data.basis import basis_with_groups
 from iris_widgets.data.columns import as_list
 from iris_widgets.data.confounding import confounding
+from iris_widgets.data.conventions import MOST_GROUPS
 from iris_widgets.data.screens import DEFAULT_KEY, matched_groups
 from iris_widgets.data.simulated import simulated_share
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
 from iris_widgets.progress import Progress
-from iris_widgets.validation.matched import MOST_GROUPS
 
 
 def home_of(screens: AnnData, into: AnnData | None, name: str | None) -> tuple[AnnData, str]:

@@ -15,7 +15,6 @@ from iris_widgets.validation.held_out import HeldOut, Scored
 from iris_widgets.validation.runs import IRIS
 from iris_widgets.validation.scoring import METRICS, measure
 
-MOST_GROUPS = 500
 LEAST_GROUPS = 3
 """Resampling fewer groups gives no interval worth the name."""
 

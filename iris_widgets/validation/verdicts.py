@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from scipy.special import bdtrc
 
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.validation import runs
 from iris_widgets.validation.scoring import METRICS, TITLES
 
@@ -56,7 +57,7 @@ def findings(metrics: pd.DataFrame, summary: pd.DataFrame) -> list[tuple[str, st
             + ", ".join(f"{row.pathway!s} ({row.value:.3f} against {row.iris:.3f})" for row in rows.itertuples())
             for metric, rows in ahead.groupby("metric", sort=False)
         ]
-        often = counted[(counted["method"] == method) & (counted["p_method_better"] < 0.05)]
+        often = counted[(counted["method"] == method) & (counted["p_method_better"] < SIGNIFICANT)]
         clauses += [
             f"in {row['method_wins']} of {row['method_wins'] + row['iris_wins']} comparisons "
             f"by {TITLES[row['metric']]} (p = {row['p_method_better']:.2g})"

@@ -13,7 +13,7 @@ import traitlets
 from anywidget import AnyWidget
 
 from iris_widgets.data import store
-from iris_widgets.widgets.jobs import worded
+from iris_widgets.widgets.jobs import clicking, worded
 from iris_widgets.widgets.panels import (
     cells,
     combinations,
@@ -56,6 +56,8 @@ _ACTIONS: dict[str, Callable[..., None]] = {
     for module in (*_STEPS, validate, explain, gene_lists, history, protocol, next_screen, signals)
     for action in module.ACTIONS
 }
+_UNASKED = ("send_values", "embed")
+"""The browser may send these by itself, so they leave a message on show."""
 _open_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
 
 
@@ -106,11 +108,14 @@ class Panel(AnyWidget):  # type: ignore[misc]
             shell.cancel(session, **arguments)
             return
         with store.lock:
-            session.notice = None
+            session.notice = session.notice if action in _UNASKED else None
+            before = clicking.set(True)
             try:
                 _ACTIONS[action](session, **arguments)
             except Exception as error:
                 session.tell("error", worded(error))
+            finally:
+                clicking.reset(before)
             session.refresh()
 
     def _views_changed(self, change: Any) -> None:

@@ -8,17 +8,17 @@ from iris_widgets.charts.palette import pathway_colours
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import column_names, groups_of, is_number
 from iris_widgets.data.conventions import CELL_TYPE, names_like
-from iris_widgets.data.counts import Counts, find_counts, matrix_names, source_of
+from iris_widgets.data.counts import Counts, find_counts, matrix_names, matrix_title
 from iris_widgets.data.labels import class_columns
 from iris_widgets.data.pathways import RESPONSE_GENES
 from iris_widgets.data.screens import DEFAULT_KEY
 from iris_widgets.data.simulated import simulated_share
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError
-from iris_widgets.model.calls import score_records
+from iris_widgets.model.calls import from_other_counts, score_records
 from iris_widgets.widgets.session import Session, State, memoised
 
-MOST_GROUPS = 200
+MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Result:
     label: str
     columns: tuple[tuple[str, str], ...]
     code: str | None
+    outdated: bool
     unreliable: tuple[str, ...] = ()
 
 
@@ -47,7 +48,7 @@ def describe_data(adata: AnnData, counts: Counts | str) -> State:
     return {
         "cells": adata.n_obs,
         "simulated": bool(simulated_share(adata)),
-        "matrices": [{"value": name, "label": source_of(name)} for name in matrix_names(adata)],
+        "matrices": [{"value": name, "label": matrix_title(name)} for name in matrix_names(adata)],
         "problem": counts if isinstance(counts, str) else None,
         "counts": None
         if isinstance(counts, str)
@@ -77,7 +78,7 @@ def own_counts(session: Session) -> Counts | str:
     return _counts(session, chosen_layer(session))
 
 
-def group_columns(adata: AnnData, most: int = MOST_GROUPS) -> dict[str, list[str]]:
+def group_columns(adata: AnnData, most: int = MOST_LISTED) -> dict[str, list[str]]:
     """List the columns that divide the cells into up to `most` groups, with the groups."""
     found = {}
     for name in column_names(adata):
@@ -125,11 +126,16 @@ def results(session: Session) -> list[Result]:
                 "IRIS calls" if prefix == keys.PREFIX else f"IRIS calls: {prefix}",
                 tuple((pathway["name"], keys.probability(pathway["name"], prefix)) for pathway in pathways),
                 keys.code(prefix),
+                from_other_counts(session.adata, [record]),
                 tuple(pathway["name"] for pathway in pathways if pathway["unreliable"]),
             )
         )
-    scores = tuple((r.params["pathway"], r.columns[0]) for r in score_records(session.adata) if r.columns)
-    return [*found, Result(keys.RESPONSE_RECORD, "Response scores", scores, None)] if scores else found
+    if scored := [record for record in score_records(session.adata) if record.columns]:
+        columns = tuple((record.params["pathway"], record.columns[0]) for record in scored)
+        found.append(
+            Result(keys.RESPONSE_RECORD, "Response scores", columns, None, from_other_counts(session.adata, scored))
+        )
+    return found
 
 
 def shown_result(session: Session) -> Result | None:

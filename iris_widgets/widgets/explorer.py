@@ -1,5 +1,6 @@
 """The Explorer: train, predict and explore by clicking."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from iris_widgets.data import store
 from iris_widgets.data.columns import check_anndata
 from iris_widgets.data.saving import StrPath
 from iris_widgets.data.selection import Cells, select, selected
-from iris_widgets.errors import InputError, listed
+from iris_widgets.errors import check_choice
 from iris_widgets.model.loading import ModelSource, load_model
 from iris_widgets.model.model import Model
 from iris_widgets.widgets.bridge import Panel
@@ -22,6 +23,7 @@ from iris_widgets.widgets.panels.shell import STEPS
 from iris_widgets.widgets.script import script
 from iris_widgets.widgets.session import Session
 from iris_widgets.widgets.sharing.keeping import Keeper
+from iris_widgets.widgets.sharing.notebook_folder import notebook_folder
 from iris_widgets.widgets.sharing.still import Still
 
 if TYPE_CHECKING:
@@ -45,8 +47,9 @@ class Explorer(Panel):
     client
         A `dask.distributed` client, whose workers then run the held-out tests and sweeps.
     keep
-        A folder to which results, choices and a newly trained model are written as you click. Running
-        the notebook again brings them back.
+        What you click is written to disk, and running the notebook again brings it back. By default
+        that is among the notebook's checkpoints. A folder also gets the results of code cells, and
+        can be sent along. False writes nothing.
     picture
         Whether the notebook stores a picture of the views, for readers who have no kernel.
     """
@@ -60,7 +63,7 @@ class Explorer(Panel):
         model: Model | ModelSource | None = None,
         *,
         client: "Client | None" = None,
-        keep: StrPath | None = None,
+        keep: StrPath | bool | None = True,
         picture: bool = True,
     ) -> None:
         check_client(client)
@@ -74,9 +77,12 @@ class Explorer(Panel):
                 "This AnnData is a view. Results go into the Explorer's .adata, not the object it was cut from."
             )
         self._panels: list[Panel] = []
-        self._keeper = None if keep is None else Keeper(session, keep)
+        if folder := notebook_folder() if keep is True else keep:
+            session.keeper = Keeper(session, Path(folder).expanduser().resolve(), named=keep is not True)
         self._still = Still(session) if picture else None
         super().__init__(session, None)
+        if session.keeper:
+            session.keeper.begin()
         self._shell = get_ipython()
         if self._shell:
             self._shell.events.register("post_run_cell", self._after_cell)
@@ -107,8 +113,7 @@ class Explorer(Panel):
 
     def panel(self, step: str) -> Panel:
         """Return one linked step, such as `"explore"` or `"validate"`, for a cell of its own."""
-        if step not in STEPS:
-            raise InputError(f"There is no step {step!r}. Choose from {listed(STEPS)}.")
+        check_choice(step, STEPS, "step")
         self._panels.append(Panel(self._session, step))
         return self._panels[-1]
 
@@ -119,8 +124,6 @@ class Explorer(Panel):
         if self._shell:
             self._shell.events.unregister("post_run_cell", self._after_cell)
         self._session.close()
-        if self._keeper:
-            self._keeper.close()
         for panel in self._panels:
             panel.close()
         super().close()

@@ -17,14 +17,12 @@ def fingerprint(adata: AnnData | None) -> tuple[object, ...]:
     if adata is None:
         return ()
     in_memory = not (adata.isbacked or adata.is_view)
-    matrix: Any = adata.X if in_memory else None
-    values = matrix.data if hasattr(matrix, "indptr") else matrix[:1] if isinstance(matrix, np.ndarray) else []
     return (
         adata.shape,
         tuple(adata.layers),
         id(adata.raw) if in_memory else None,
         id(adata.uns.get(keys.UNS)) if in_memory else None,
-        _digest(np.asarray(values[:_SAMPLED])),
+        tuple(map(_sample, (adata.X, *adata.layers.values()))) if in_memory else None,
         tuple(adata.var.columns),
         _digest(adata.var_names),
         tuple((name, _digest(column.array)) for name, column in adata.obs.items()),
@@ -32,6 +30,11 @@ def fingerprint(adata: AnnData | None) -> tuple[object, ...]:
         tuple(adata.obsm),
         tuple(str(value) for key, value in adata.uns.items() if str(key).endswith("_colors")),
     )
+
+
+def _sample(matrix: Any) -> object:
+    values = matrix.data if hasattr(matrix, "indptr") else matrix[:1] if isinstance(matrix, np.ndarray) else []
+    return _digest(np.asarray(values[:_SAMPLED]))
 
 
 def _is_matrix(value: object) -> bool:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from itertools import count
 from typing import Any
 
@@ -12,6 +13,8 @@ from iris_widgets.progress import Progress
 
 _REPORT_SECONDS = 0.4  # every report costs a redraw, often on the cores that do the work
 _numbers = count()
+clicking = ContextVar("clicking", default=False)
+"""True in the code that a click runs, at once or in a job."""
 _log = logging.getLogger(__name__)
 
 
@@ -102,6 +105,7 @@ class Job(Progress):
 
     def _run(self, work: Callable[["Job"], object]) -> None:
         failure = None
+        clicking.set(True)
         try:
             work(self)
         except Exception as error:

@@ -49,8 +49,8 @@ def table_block(title: str, table: pd.DataFrame, shown: bool = False) -> State:
     """Describe the start of a table, without its empty columns. It is folded away unless `shown`."""
     table = table.loc[:, (table.notna() & (table != "")).any()]
     columns = [" ".join(_HEADINGS.get(word, word) for word in column.split("_")) for column in table.columns]
-    rows = _rows(table[:MOST_ROWS])
-    key = hashlib.sha256(f"{title} {len(table)} {rows}".encode()).hexdigest()[:16]
+    rows, content = _rows(table[:MOST_ROWS]), pd.util.hash_pandas_object(table).to_numpy().tobytes()
+    key = hashlib.sha256(f"{title} {columns}".encode() + content).hexdigest()[:16]
     block = _TableBlock(title=title, columns=columns, rows=json.loads(rows), total=len(table), shown=shown, key=key)
     block.whole = _whole_tables.setdefault(key, table)
     return block

@@ -10,7 +10,7 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import ArrayLike, DTypeLike
 
-from iris_widgets.data import keys, store
+from iris_widgets.data import keys, store, watching
 from iris_widgets.model.model import Model
 from iris_widgets.progress import Progress
 from iris_widgets.widgets.fingerprint import fingerprint
@@ -18,6 +18,8 @@ from iris_widgets.widgets.jobs import Job
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from iris_widgets.widgets.sharing.keeping import Keeper
 
 State = dict[str, Any]
 Part = Callable[["Session"], State]
@@ -34,6 +36,8 @@ class Session(Progress):
     def __init__(self, adata: AnnData, screens: AnnData | None, model: Model | None, client: "Client | None") -> None:
         self.adata, self.screens, self.client = adata, screens, client
         self.model: Model | None = model or self._model_of_another_explorer()
+        self.given_model = model
+        self.keeper: Keeper | None = None
         self.jobs: dict[str, Job] = {}
         self.notice: State | None = None
         self.offered_checkpoints: list[State] = []
@@ -47,7 +51,7 @@ class Session(Progress):
         self.memos: dict[str, tuple[Hashable, Any]] = {}
         self.listeners: list[Callable[[bool], None]] = []
         self._seen = self._fingerprints()
-        store.watch(self)
+        watching.watch(self)
 
     @property
     def choices(self) -> State:
@@ -76,14 +80,14 @@ class Session(Progress):
         table = record.params["table"] if record and record.params["model"]["hash"] == model.hash else None
         store.write(self.adata, keys.MODEL_RECORD, {"model": model.summary(), "table": table}, progress=self)
 
-    def tell(self, kind: str, text: str) -> None:
-        """Show a message."""
-        self.notice = {"kind": kind, "text": text, "confirm": None}
+    def tell(self, kind: str, text: str, button: str = "", action: str = "", /, **arguments: Any) -> None:
+        """Show a message, with any button that calls an action."""
+        confirm = {"label": button, "action": action, "args": arguments} if button else None
+        self.notice = {"kind": kind, "text": text, "confirm": confirm}
 
-    def ask(self, text: str, button: str, action: Callable[..., None], **arguments: Any) -> None:
+    def ask(self, text: str, button: str, action: Callable[..., None], /, **arguments: Any) -> None:
         """Show a warning, with a button that goes ahead by calling an action."""
-        confirm = {"label": button, "action": action.__name__, "args": arguments}
-        self.notice = {"kind": "warning", "text": text, "confirm": confirm}
+        self.tell("warning", text, button, action.__name__, **arguments)
 
     def warn(self, message: str) -> None:
         """Show a warning."""
@@ -134,14 +138,16 @@ class Session(Progress):
 
     def close(self) -> None:
         """Cancel the jobs and stop watching."""
-        store.unwatch(self)
+        watching.unwatch(self)
         for job in self.jobs.values():
             job.cancel()
+        if self.keeper:
+            self.keeper.close()
 
     def _model_of_another_explorer(self) -> Model | None:
         """Find the last model while it is in memory, so that running the cell again does not lose it."""
         wanted = (self.last_model or {}).get("hash")
-        held = (other.model for other in store.watchers() if isinstance(other, Session))
+        held = (other.model for other in watching.watchers() if isinstance(other, Session))
         return next((model for model in held if model and model.hash == wanted), None)
 
     def _fingerprints(self) -> tuple[object, ...]:

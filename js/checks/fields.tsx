@@ -89,14 +89,20 @@ export function useHasModel(): boolean {
   return loaded || stored;
 }
 
+export const without = (items: string[], left: string[]): string[] => items.filter((item) => !left.includes(item));
+
+export const labelIn = (options: Option[]) => (item: string) => options.find(({ value }) => value === item)?.label;
+
 interface TicksProps<Item> {
   legend: string;
   options: Item[];
+  /** Words an item, if it does not stand for itself. */
+  label?: (item: Item) => string | undefined;
   ticked: Item[];
   onChange: (ticked: Item[]) => void;
 }
 
-export function Ticks<Item extends string | number>({ legend, options, ticked, onChange }: TicksProps<Item>) {
+export function Ticks<Item extends string | number>({ legend, options, label, ticked, onChange }: TicksProps<Item>) {
   if (options.length === 0) return null;
   return (
     <fieldset class="iw-ticks">
@@ -107,14 +113,14 @@ export function Ticks<Item extends string | number>({ legend, options, ticked, o
           ticked={ticked.includes(item)}
           onChange={(on) => onChange(options.filter((other) => (other === item ? on : ticked.includes(other))))}
         >
-          {item}
+          {label?.(item) ?? item}
         </Tick>
       ))}
     </fieldset>
   );
 }
 
-/** The cells that a trained model can be tried on, as `cells_of` in Python reads them. */
+/** The cells that a trained model can be tried on, as `data_arguments` in Python reads them. */
 export function useSources(): Option[] {
   const { table, columns } = usePart("screens");
   const screens = columns && table ? table.screens : [];

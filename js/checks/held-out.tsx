@@ -4,7 +4,7 @@ import { plural } from "../format";
 import { useAct, usePart } from "../kernel";
 import type { LabelColumn } from "../state";
 import { Badge, NumberField, Select } from "../ui/controls";
-import { Check, Needs, Ticks, useForm, useGroupColumns } from "./fields";
+import { Check, Needs, Ticks, useForm, useGroupColumns, without } from "./fields";
 import { Report } from "./report";
 import type { Result, TestForm } from "./state";
 
@@ -109,7 +109,7 @@ function Setup({ pathways }: { pathways: string[] }) {
       form,
     });
   const values = column?.values.map(([value]) => value) ?? [];
-  const others = values.filter((value) => !form.held.includes(value));
+  const others = without(values, form.held);
   return (
     <Check
       question="How well does IRIS read cells that it was not trained on, and does a simpler method do as well?"
@@ -163,8 +163,8 @@ function Setup({ pathways }: { pathways: string[] }) {
           <Ticks
             legend="Train on"
             options={others}
-            ticked={others.filter((value) => !form.untrained.includes(value))}
-            onChange={(trained) => change({ untrained: others.filter((value) => !trained.includes(value)) })}
+            ticked={without(others, form.untrained)}
+            onChange={(trained) => change({ untrained: without(others, trained) })}
           />
         </>
       )}
@@ -185,7 +185,7 @@ function splitOf(form: TestForm, column: LabelColumn | undefined, pathways: stri
   if (form.kind === "column") return { holdout: column.name };
   const values = column.values.map(([value]) => value);
   const held = values.filter((value) => form.held.includes(value));
-  const trained = values.filter((value) => !held.includes(value) && !form.untrained.includes(value));
+  const trained = without(values, [...held, ...form.untrained]);
   if (!held.length || !trained.length) return "Tick at least one group to test on, and another to train on";
   return { holdout: { [column.name]: held }, train_on: { [column.name]: trained } };
 }

@@ -12,6 +12,7 @@ export type Legend = Key[] | (Ramp & { title: string });
 type Svg = Selection<SVGSVGElement, undefined, null, undefined>;
 
 const [LINE, LETTER, GAP] = [16, 6.5, 12];
+const KEYS_DOWN = 25;
 const PNG_SCALE = 3;
 
 export function svgOf(root: Element, legend: Legend = []): SVGSVGElement {
@@ -63,11 +64,13 @@ function swatch(svg: Svg, fill: string, x: number, y: number, height: number): v
 
 /** These two return the room that they took. */
 function drawKeys(svg: Svg, keys: Key[], x: number): [number, number] {
-  for (const [row, key] of keys.entries()) {
-    swatch(svg, key.colour, x, GAP + row * LINE, 9);
-    label(svg, key.label, x + 14, GAP + row * LINE + 9);
+  const width = Math.max(0, ...keys.map((key) => 3 * GAP + LETTER * key.label.length));
+  for (const [at, key] of keys.entries()) {
+    const [left, top] = [x + Math.floor(at / KEYS_DOWN) * width, GAP + (at % KEYS_DOWN) * LINE];
+    swatch(svg, key.colour, left, top, 9);
+    label(svg, key.label, left + 14, top + 9);
   }
-  return [Math.max(0, ...keys.map((key) => 3 * GAP + LETTER * key.label.length)), GAP + keys.length * LINE];
+  return [Math.ceil(keys.length / KEYS_DOWN) * width, GAP + Math.min(keys.length, KEYS_DOWN) * LINE];
 }
 
 function drawRamp(svg: Svg, { title, stops, domain }: Ramp & { title: string }, x: number): [number, number] {

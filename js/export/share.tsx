@@ -1,8 +1,8 @@
 /** The Share drawer: choose what a web page holds, and copy the methods. */
-import { useForm } from "../checks/fields";
+import { labelIn, Ticks, useForm, without } from "../checks/fields";
 import { useAct, usePart } from "../kernel";
 import type { ShareOffer } from "../state";
-import { Button, Form, TextField, Tick } from "../ui/controls";
+import { Button, Form, TextField } from "../ui/controls";
 import { Copyable } from "../ui/copyable";
 import { useRunning } from "../ui/job";
 
@@ -26,40 +26,26 @@ function PageForm({ offer }: { offer: ShareOffer }) {
   const [form, change] = useForm(
     offer.form ?? { path: "iris_results.html", title: "IRIS results", genes: "", columns: offer.usual, leftOut: [] },
   );
-  const toggled = (list: string[], name: string) =>
-    list.includes(name) ? list.filter((other) => other !== name) : [...list, name];
+  const results = offer.results.map(({ value }) => value);
   return (
     <>
       <p>
         Write one web page that opens without Python or a network. It holds the three views as they are now, the
         methods, and only what is ticked here.
       </p>
-      <fieldset>
-        <legend>Columns</legend>
-        {offer.columns.map((name) => (
-          <Tick
-            key={name}
-            ticked={form.columns.includes(name)}
-            onChange={() => change({ columns: toggled(form.columns, name) })}
-          >
-            {name}
-          </Tick>
-        ))}
-      </fieldset>
-      {offer.results.length > 0 && (
-        <fieldset>
-          <legend>Results</legend>
-          {offer.results.map(({ value, label }) => (
-            <Tick
-              key={value}
-              ticked={!form.leftOut.includes(value)}
-              onChange={() => change({ leftOut: toggled(form.leftOut, value) })}
-            >
-              {label}
-            </Tick>
-          ))}
-        </fieldset>
-      )}
+      <Ticks
+        legend="Columns"
+        options={offer.columns}
+        ticked={form.columns}
+        onChange={(columns) => change({ columns })}
+      />
+      <Ticks
+        legend="Results"
+        options={results}
+        label={labelIn(offer.results)}
+        ticked={without(results, form.leftOut)}
+        onChange={(to) => change({ leftOut: without(results, to) })}
+      />
       <Form onSubmit={() => act("export_page", { form })}>
         <TextField
           label="Genes to share"

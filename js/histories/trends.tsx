@@ -1,6 +1,6 @@
 /** The history of one or several lineages, and the order that the user expects. */
 import { useState } from "preact/hooks";
-import { Check, Ticks, useForm } from "../checks/fields";
+import { Check, labelIn, Ticks, useForm } from "../checks/fields";
 import { Report } from "../checks/report";
 import { useAct, usePart } from "../kernel";
 import type { Option } from "../state";
@@ -105,11 +105,10 @@ function TrendsForm() {
     >
       <Ticks
         legend="Lineages"
-        options={lineages.map(({ label }) => label)}
-        ticked={ticked.map(({ label }) => label)}
-        onChange={(to) =>
-          change({ lineages: lineages.filter(({ label }) => to.includes(label)).map(({ value }) => value) })
-        }
+        options={offered}
+        label={labelIn(lineages)}
+        ticked={form.lineages}
+        onChange={(to) => change({ lineages: to })}
       />
       <Ticks legend="Pathways" options={pathways} ticked={form.pathways} onChange={(to) => change({ pathways: to })} />
       {calls && ticked.length > 0 && (

@@ -5,7 +5,7 @@ import { Report } from "../checks/report";
 import { plural } from "../format";
 import { Kernel, Live } from "../kernel";
 import { Explore } from "../steps/explore";
-import { Badge, Button } from "../ui/controls";
+import { Badge, Button, Message } from "../ui/controls";
 import { Copyable } from "../ui/copyable";
 import { TooltipLayer } from "../ui/tooltip";
 import { standIn } from "./stand-in";
@@ -14,7 +14,7 @@ import { unpack } from "./unpack";
 
 function Page({ contents: { title, parts, results, methods, holds } }: { contents: Contents }) {
   const [shown, setShown] = useState(0);
-  const { data } = parts.shell;
+  const { data, outdated } = parts.shell;
   return (
     <main class="iw">
       <TooltipLayer>
@@ -25,6 +25,7 @@ function Page({ contents: { title, parts, results, methods, holds } }: { content
           <span class="iw-muted">{plural(data.cells, "cell")}</span>
         </header>
         <div class="iw-body iw-stack">
+          {outdated && <Message kind="warning" text={outdated} />}
           <Explore />
           {results.length > 0 && (
             <>

@@ -1,5 +1,4 @@
 const PATHS = {
-  arrow: "M3 8h10M9 4l4 4-4 4",
   check: "M3.5 8.5l3 3 6-7",
   close: "M4 4l8 8M12 4l-8 8",
   code: "M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5",

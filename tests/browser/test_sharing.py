@@ -77,7 +77,7 @@ def test_charts_download_as_svg_png_and_csv(open_notebook, predicted_embryo):
 
 
 def test_a_saved_notebook_shows_a_picture_without_its_kernel_and_run_all_brings_the_clicks_back(open_notebook, lab):
-    code = "import iris_widgets as iw\napp = iw.Explorer(iw.datasets.kang_ifn(), keep='kept')\napp"
+    code = "import iris_widgets as iw\napp = iw.Explorer(iw.datasets.kang_ifn())\napp"
     notebook = open_notebook(code)
     explorer, still = notebook.explorer(), notebook.page.locator(".jp-RenderedImage img")
     button(explorer, "Score response genes").wait_for()

@@ -186,7 +186,9 @@ def test_edits_go_to_the_current_lineage_and_an_outdated_protocol_is_said(traced
     iw.pseudotime(traced, column="iris_pseudotime_gut")
     iw.propose_protocol(traced)
     iw.edit_protocol(traced, 1, "Wnt", dose="1 µM")
-    assert [iw.stored_protocol(traced, name)["edited"].sum() for name in ("gut", "unnamed lineage")] == [1, 0]
+    assert iw.stored_protocol(traced, "gut")["edited"].sum() == 1
+    with pytest.warns(iw.IrisWarning, match="out of date"):
+        assert not iw.stored_protocol(traced, "unnamed lineage")["edited"].any()
     with pytest.warns(iw.IrisWarning, match="proposed protocol is out of date"):
         iw.compare_protocols(traced, sheet(PUBLISHED), "unnamed lineage")
 

@@ -57,6 +57,12 @@ def write_10x(counts, path, kinds=None):
     return path
 
 
+def test_a_row_of_totals_is_no_condition(run, write):
+    counts, tags, truth = run
+    screen = iw.read_screen(counts, tags, write("sheet.csv", f"{SHEET}Total,2\n"))
+    assert screen.obs["IFN_class"].tolist() == truth
+
+
 @pytest.mark.parametrize("name", ["run.h5", "run.h5ad", "zipped", "plain"])
 def test_counts_in_any_format_become_a_screen_that_trains(run, write, tmp_path, name):
     counts, tags, truth = run

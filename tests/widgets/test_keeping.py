@@ -1,15 +1,17 @@
 import errno
-import io
-from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
+from uuid import uuid4
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from IPython.display import DisplayHandle
-from PIL import Image, ImageColor
 
 import iris_widgets as iw
+from iris_widgets.data import store
+from iris_widgets.data.basis import out_of_date
+from iris_widgets.widgets.sharing import notebook_folder
 
 
 @pytest.fixture
@@ -78,38 +80,110 @@ def test_a_full_disk_is_reported_and_leaves_what_was_kept(clicked, open_page, mo
     page = open_page(clicked[1], keep="kept")
     monkeypatch.setattr("anndata.AnnData.write_h5ad", fail)
     page.click("name_selection", name="B")
-    page.app._keeper.close()
+    page.app._session.keeper.close()
     assert "not kept yet" in page.notice
     assert "No space left" in page.notice
     assert {file: file.read_bytes() for file in (tmp_path / "kept").rglob("*.*")} == before
 
 
-@pytest.mark.parametrize("colour", ["combination:", "column:true_time", "column:stage", "gene:AXIN2", "column:nothing"])
-def test_the_picture_is_drawn_for_any_colouring_and_selection(open_page, traced, monkeypatch, colour):
-    pictures = []
-    monkeypatch.setattr(DisplayHandle, "display", lambda _, obj, **_options: pictures.append(obj["image/png"]))
-    traced.obs["nothing"] = np.nan
-    iw.response_scores(traced)
-    page = open_page(traced)
-    for result, cells in product(["prediction", "response"], [[0], traced.obs["celltype"] == "Neural tube", []]):
-        page.click("choose", colour=colour, result=result)
-        page.app.selection = cells
-        page.app._ipython_display_()
-    assert len(set(pictures)) == 6
+@pytest.fixture
+def in_cell(open_page, monkeypatch, tmp_path):
+    """Open an Explorer as a notebook's cell does, after closing the earlier ones as a restart would."""
+    pages = []
+
+    def run(adata, notebook="work", cell="a1", restart=True, **options):
+        while restart and pages:
+            pages.pop().app.close()
+        request = {"header": {"msg_id": str(uuid4())}, "metadata": {"cellId": cell}}
+        monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / f"{notebook}.ipynb"))
+        monkeypatch.setattr(notebook_folder, "get_ipython", lambda: SimpleNamespace(parent_header=request))
+        pages.append(open_page(adata, **options))
+        return pages[-1]
+
+    return run
 
 
-def test_the_notebooks_picture_follows_the_results(open_page, cells, predicted, monkeypatch):
-    pictures = []
-    for method in ("display", "update"):
-        monkeypatch.setattr(DisplayHandle, method, lambda _, obj, **_options: pictures.append(obj["image/png"]))
-    page = open_page(cells)
-    page.app._ipython_display_()
+def keep_b_cells(page, name="B"):
+    page.click("select_cells", rules=[{"is": {"cell_type": ["B"]}}], add=False, ticket="1")
+    page.click("name_selection", name=name)
+
+
+def test_by_default_clicks_come_back_with_a_model_that_still_asks_to_be_saved(in_cell, cells, screen, tmp_path):
+    page = in_cell(cells.copy(), screens=screen)
+    for action in ("train", "predict"):
+        page.click(action)
+    again = in_cell(cells, screens=screen)
+    assert np.array_equal(cells.obs["iris_IFN"], page.app.adata.obs["iris_IFN"])
+    assert (again.app.model.hash, again["model"]["stored"]) == (page.app.model.hash, False)
+    assert again.app.code == page.app.code
+    assert [file.name for file in tmp_path.iterdir()] == [".ipynb_checkpoints"]
+    again.click("start_afresh")
+    assert (again.app.model, again["shell"]["step"], "iris_IFN" in cells.obs) == (None, "screens", False)
+    assert "iris_IFN" not in in_cell(cells.copy()).app.adata.obs
+    assert len(list(tmp_path.rglob("until*/iris_model/model.json"))) == 1
+
+
+@pytest.mark.parametrize("options", [{"keep": False}, {"keep": None}, {"cell": None}])
+def test_nothing_is_written_if_so_asked_or_outside_a_notebook(in_cell, cells, tmp_path, options):
+    keep_b_cells(page := in_cell(cells, **options))
+    page.app.close()
+    assert not list(tmp_path.iterdir())
+
+
+def test_code_below_the_explorer_does_on_every_run_what_it_did_on_the_first(in_cell, traced):
+    protocols = []
+    for clicks in (True, False):
+        page = in_cell(adata := traced.copy())
+        if clicks:
+            page.click("propose", form={"lineage": "", "by": "", "sample": ""})
+        protocols.append(iw.edit_protocol(adata, 1, split=True))
+        page.click("go", step="protocol")
+    pd.testing.assert_frame_equal(*protocols, check_dtype=False)
+
+
+def test_a_clicked_result_of_code_below_is_current_again_once_that_has_run(in_cell, cells, predicted):
+    for clicks in (True, False):
+        page = in_cell(adata := cells.copy())
+        predicted(adata)
+        if clicks:
+            page.click("test_groups", form={"groupby": "cell_type", "cells": ["all"], "sample": ""})
+    record = store.read(adata, "groups")
+    assert out_of_date(adata, record) == []
+    assert len(record.tables["tests"]) > 1
+
+
+def test_a_duplicated_notebook_starts_from_the_originals_clicks_and_leaves_them_alone(in_cell, cells):
+    keep_b_cells(in_cell(cells.copy()))
+    assert "iris_selected_B" not in in_cell(cells.copy(), cell="other").app.adata.obs
+    keep_b_cells(copy := in_cell(cells.copy(), "work-Copy1"), "later")
+    assert {"iris_selected_B", "iris_selected_later"} <= set(copy.app.adata.obs)
+    assert set(in_cell(cells).app.adata.obs) & {"iris_selected_B", "iris_selected_later"} == {"iris_selected_B"}
+
+
+def test_two_explorers_of_one_anndata_come_back_without_complaint(in_cell, cells):
+    iw.select(cells, [1], name="old")
+    for clicks in (True, False):
+        first, second = in_cell(adata := cells.copy()), in_cell(adata, cell="b2", restart=False)
+        if clicks:
+            keep_b_cells(first)
+            second.click("forget_selection", name="old", confirmed=True)
+    assert set(adata.obs) & {"iris_selected_B", "iris_selected_old"} == {"iris_selected_B"}
+    assert "afresh" not in second.notice
+
+
+def test_clicks_on_top_of_a_saved_file_come_back_when_the_notebook_now_reads_that(in_cell, cells):
+    keep_b_cells(in_cell(cells))
+    iw.save(cells, "saved.h5ad", progress=False)
+    page = in_cell(anndata.read_h5ad("saved.h5ad"))
+    assert page.notice == ""
+    keep_b_cells(page, "later")
+    assert "iris_selected_later" in in_cell(anndata.read_h5ad("saved.h5ad")).app.adata.obs
+
+
+def test_cells_filtered_in_place_do_not_spoil_what_was_kept(in_cell, cells):
+    keep_b_cells(page := in_cell(adata := cells.copy()))
+    adata._inplace_subset_obs(np.arange(adata.n_obs) % 2 == 0)
     page.run_cell()
-    assert len(pictures) == 1
-    predicted(cells)
-    page.run_cell()
-    colour = ImageColor.getrgb(page["shell"]["colours"]["IFN"])
-    bars = [np.array(Image.open(io.BytesIO(picture)))[500:, 1400:] for picture in pictures]
-    assert [(pixels == colour).all(axis=2).any() for pixels in bars] == [False, True]
-    open_page(cells, picture=False).app._ipython_display_()
-    assert len(pictures) == 2
+    page.click("go", step="explore")
+    assert "Run the Explorer's cell again" in page.notice
+    assert in_cell(cells).app.adata.obs["iris_selected_B"].tolist() == (cells.obs["cell_type"] == "B").tolist()

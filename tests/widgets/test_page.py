@@ -123,6 +123,16 @@ def test_the_button_renews_its_own_page_and_asks_before_it_replaces_another(trac
     assert "Columns: none. Expression of genes: AXIN2, ID1." in page.notice
 
 
+def test_the_copied_python_writes_the_page_that_the_button_did(traced, open_page, tmp_path):
+    page = open_page(traced)
+    form = {"path": "page.html", "title": "It's mine", "genes": "AXIN2", "columns": ["stage"], "leftOut": []}
+    page.click("export_page", form=form)
+    clicked = (tmp_path / "page.html").read_bytes()
+    (tmp_path / "page.html").unlink()
+    exec(page.app.code.split("\n\n")[-1], {"iw": iw, "adata": traced})
+    assert (tmp_path / "page.html").read_bytes() == clicked
+
+
 def test_the_methods_give_each_results_parameters_and_the_versions_but_no_path(analysed, simulated_model, tmp_path):
     iw.history(analysed, bins=20, progress=False)
     text = iw.methods_text(analysed)

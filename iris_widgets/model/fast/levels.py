@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from iris_widgets.data.transforms import mean_and_variance, scaled
+from iris_widgets.metrics import Doubles
 from iris_widgets.model.cells import TrainingCells
 from iris_widgets.model.fast.linear import effects, shrunk
-from iris_widgets.model.inference import Doubles
 
 _FLOOR = 0.01
 """Added to mean counts before their logarithm is taken."""

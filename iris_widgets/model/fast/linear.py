@@ -10,8 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
+from iris_widgets.metrics import Doubles
 from iris_widgets.model.cells import TrainingCells
-from iris_widgets.model.inference import Doubles, Floats, Layer, Network
+from iris_widgets.model.inference import Floats, Layer, Network
 
 MOST_SAY = 0.7
 FAINT, STRONG = 3.0, 5.0

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, gammaincinv, logit
 
-from iris_widgets.model.inference import Doubles
+from iris_widgets.metrics import Doubles
 
 _WORTH_CELLS = 50
 """The shape is only roughly right, so however many cells there are, they outweigh the priors no more than these."""

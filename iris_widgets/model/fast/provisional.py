@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from iris_widgets.data.transforms import log_scaled, principal_axes, some_rows
+from iris_widgets.metrics import Doubles
 from iris_widgets.model.cells import TrainingCells
 from iris_widgets.model.fast.levels import Yardstick
 from iris_widgets.model.fast.linear import discriminant, faintness
 from iris_widgets.model.fast.mixture import Prior, fit_mixture
-from iris_widgets.model.inference import Doubles, Floats
+from iris_widgets.model.inference import Floats
 from iris_widgets.progress import Progress
 
 _COMPONENTS = 40

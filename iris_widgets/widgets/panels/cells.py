@@ -172,7 +172,7 @@ def _groups(session: Session, column: str) -> State:
     labels: list[str] = groups.categories.tolist()
     colours = _group_colours(session, column, labels)
     sizes = np.bincount(groups.codes[groups.codes >= 0], minlength=len(labels))
-    shown = np.sort(np.argsort(-sizes, kind="stable")[: catalogue.MOST_GROUPS])
+    shown = np.sort(np.argsort(-sizes, kind="stable")[: catalogue.MOST_LISTED])
     entries = [{"label": labels[i], "colour": colours[i], "rule": {"is": {column: [labels[i]]}}} for i in shown]
     entry_of = np.full(len(labels) + 1, -1)
     if rest := len(labels) - len(shown):

@@ -3,13 +3,14 @@
 from iris_widgets import charts
 from iris_widgets.data import keys, store
 from iris_widgets.data.selection import rules_of, selected
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.signatures import ablation, enrichment, saliency
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels import gene_lists, models
 from iris_widgets.widgets.panels.cells import shown_gene
 from iris_widgets.widgets.panels.shell import typed_path
-from iris_widgets.widgets.panels.validate import cells_of
+from iris_widgets.widgets.panels.validate import data_arguments
 from iris_widgets.widgets.report import chart_block, chosen, model_messages, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
@@ -85,7 +86,7 @@ def _enrichment(session: Session, record: store.Record, pathway: str | None) -> 
     if (terms := terms[terms["pathway"] == pathway]).empty:
         return None
     caption = (
-        f"{(terms['fdr'] < enrichment.SIGNIFICANT).sum():,} of {len(terms):,} sets are significant, "
+        f"{(terms['fdr'] < SIGNIFICANT).sum():,} of {len(terms):,} sets are significant, "
         "and the others are pale. Of sets with much the same leading genes, the strongest is drawn."
     )
     salient = store.read(session.adata, keys.SALIENCY_RECORD)
@@ -113,7 +114,7 @@ def run_ablation(session: Session, form: State) -> None:
     """Resample genes in the explored cells, or in screens."""
     model, arguments, genes = (
         models.model_in_hand(session),
-        cells_of(session, form["source"]),
+        data_arguments(session, form["source"]),
         gene_lists.own_sets(session),
     )
 

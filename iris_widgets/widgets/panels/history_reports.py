@@ -1,13 +1,15 @@
 """The History step, continued: what each analysis found."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from iris_widgets import charts
 from iris_widgets.data import keys, store
 from iris_widgets.histories.findings import history_findings
 from iris_widgets.histories.group_order import PSEUDOTIME, best_component, order_warning
-from iris_widgets.histories.lineages import read_lineage
-from iris_widgets.histories.statistics import SIGNIFICANT
+from iris_widgets.histories.lineages import no_longer_fits, read_lineage
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.panels.history import SECTIONS
 from iris_widgets.widgets.report import chart_block, chosen, outdated, report, table_block
@@ -65,7 +67,7 @@ def _lineage(session: Session) -> State | None:
     return report(
         chart_block(lineage.title, "Each group's median, and its middle half.", charts.group_order(order)),
         table_block("Every component", order.drop_duplicates("axis")[["axis", "concordance", "orders"]]),
-        messages=[*outdated(session, record), verdict],
+        messages=[*outdated(session, replace(record, stale=no_longer_fits(session.adata, record))), verdict],
     )
 
 

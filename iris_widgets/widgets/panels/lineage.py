@@ -11,6 +11,7 @@ from iris_widgets.data.embeddings import embedding_keys
 from iris_widgets.data.selection import selected
 from iris_widgets.errors import InputError
 from iris_widgets.histories.bins import equal_bins
+from iris_widgets.histories.lineages import no_longer_fits
 from iris_widgets.histories.pseudotime import pseudotime
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
@@ -43,7 +44,7 @@ def lineage(session: Session) -> State:
     numeric = [c for c in column_names(adata) if c not in taken and is_number(adata.obs[c])]
     numeric.sort(key=lambda name: (name not in kept, "time" not in name.lower()))
     return {
-        "current": record.params | {"stale": record.stale} if record else None,
+        "current": record.params | {"stale": no_longer_fits(adata, record)} if record else None,
         "groups": [{"name": name, "values": values} for name, values in catalogue.own_groups(session).items()],
         "suggested": catalogue.cell_type_column(session),
         "columns": [{"value": name, "label": kept.get(name, name)} for name in numeric],

@@ -10,7 +10,7 @@ from iris_widgets.protocols import design, plates, screen_files
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels import protocol
-from iris_widgets.widgets.panels.shell import typed_path
+from iris_widgets.widgets.panels.shell import export, typed_path
 from iris_widgets.widgets.report import chart_block, chosen, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
@@ -98,9 +98,7 @@ def export_plates(session: Session, path: str, overwrite: bool = False) -> None:
     if designed is None:
         raise InputError("There is no design to export. Design the screen first.")
     table = plates.plate_map(designed.tables["conditions"], **laid.params["arguments"] if laid else {})
-    protocol.export(
-        session, export_plates, path, lambda file: plates.export_plate_map(table, file, overwrite=overwrite)
-    )
+    export(session, export_plates, path, lambda file: plates.export_plate_map(table, file, overwrite=overwrite))
 
 
 def read_screen(session: Session, form: State, replace: bool = False) -> None:

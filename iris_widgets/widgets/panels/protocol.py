@@ -1,20 +1,18 @@
 """The Protocol step: propose, edit, compare and export a protocol."""
 
 import json
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from iris_widgets import charts
 from iris_widgets.data import keys, store
-from iris_widgets.data.exports import FileDiffersError
 from iris_widgets.data.sheets import read_number
 from iris_widgets.histories.lineages import UNNAMED
+from iris_widgets.progress import Listener
 from iris_widgets.protocols import comparison, editing, proposal
 from iris_widgets.protocols.reagents import ACTIONS as TREATMENTS
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.panels.history import shown_calls
-from iris_widgets.widgets.panels.shell import typed_path
+from iris_widgets.widgets.panels.shell import export, typed_path
 from iris_widgets.widgets.report import chart_block, chosen, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised
 
@@ -94,16 +92,8 @@ def compare(session: Session, form: State) -> None:
 
 def export_protocol(session: Session, path: str, overwrite: bool = False) -> None:
     """Write the shown protocol to a file."""
-    table = editing.stored_protocol(session.adata, _shown_lineage(session))
+    table = editing.stored_protocol(session.adata, _shown_lineage(session), progress=Listener())  # the report warns
     export(session, export_protocol, path, lambda file: editing.export_protocol(table, file, overwrite=overwrite))
-
-
-def export(session: Session, action: Callable[..., None], path: str, write: Callable[[Path], Path]) -> None:
-    """Write a file, but ask before that replaces other content."""
-    try:
-        session.tell("success", f"Exported to {write(typed_path(path))}")
-    except FileDiffersError:
-        session.ask(f"{typed_path(path)} exists, with other content.", "Replace it", action, path=path, overwrite=True)
 
 
 def _shown(session: Session) -> str | None:

@@ -8,7 +8,7 @@ from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels.shell import typed_path
 from iris_widgets.widgets.report import whole_table
-from iris_widgets.widgets.session import Part, Session, State
+from iris_widgets.widgets.session import Part, Session, State, memoised
 from iris_widgets.widgets.sharing.contents import usual_columns
 from iris_widgets.widgets.sharing.discretion import groups_behind
 from iris_widgets.widgets.sharing.methods import methods_text
@@ -20,15 +20,18 @@ def share(session: Session) -> State:
     """Describe what can be shared, while the drawer is open."""
     if not session.share_open:
         return {"offer": None}
+    return {"offer": _offer(session) | {"form": session.choices.get("share_form")}}
+
+
+@memoised
+def _offer(session: Session) -> State:
     drawn = catalogue.result_columns(session)
-    offer = {
+    return {
         "columns": [name for name in _columns(session) if name not in drawn],
         "usual": usual_columns(session),
         "results": [{"value": key, "label": result.title} for key, result in finished_results(session).items()],
-        "form": session.choices.get("share_form"),
         "methods": methods_text(session.adata),
     }
-    return {"offer": offer}
 
 
 def _columns(session: Session) -> list[str]:
@@ -64,6 +67,7 @@ def export_page(session: Session, form: State, overwrite: bool = False) -> None:
         except FileDiffersError:
             session.ask(f"{path} exists, and is another page.", "Replace it", export_page, form=form, overwrite=True)
         else:
+            session.choose(shared={"path": str(path)} | options)
             session.tell("success", f"Wrote {path}, of {path.stat().st_size / 1e6:.1f} MB. {' '.join(page.holds)}")
 
     session.choose(share_form=form)

@@ -1,10 +1,13 @@
 """The frame around the steps: navigation, messages, saving, and the Python for what was done."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from iris_widgets.data.exports import FileDiffersError
 from iris_widgets.data.saving import save
 from iris_widgets.errors import InputError
+from iris_widgets.model.calls import OUTDATED
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.script import script
@@ -22,9 +25,15 @@ def shell(session: Session) -> State:
         "data": catalogue.describe_data(session.adata, catalogue.own_counts(session)),
         "colours": catalogue.colours(session),
         "notice": session.notice,
+        "outdated": outdated(session),
         "savePath": str(session.saved_to or "iris_results.h5ad"),
         "script": script(session.adata, session.screens is session.adata) if session.script_open else None,
     }
+
+
+def outdated(session: Session) -> str | None:
+    """Say so if the shown calls or scores came from other counts."""
+    return OUTDATED if (shown := catalogue.shown_result(session)) and shown.outdated else None
 
 
 def jobs(session: Session) -> State:
@@ -61,6 +70,20 @@ def show_script(session: Session, shown: bool) -> None:
     session.script_open = shown
 
 
+def start_afresh(session: Session) -> None:
+    """Undo what was brought back from an earlier run."""
+    if session.keeper:
+        session.keeper.start_afresh()
+
+
+def export(session: Session, action: Callable[..., None], path: str, write: Callable[[Path], Path]) -> None:
+    """Write a file, but ask before that replaces other content."""
+    try:
+        session.tell("success", f"Exported to {write(typed_path(path))}")
+    except FileDiffersError:
+        session.ask(f"{typed_path(path)} exists, with other content.", "Replace it", action, path=path, overwrite=True)
+
+
 def typed_path(text: str) -> Path:
     """Read a path as it was typed or pasted."""
     if not (path := text.strip().strip("\"'")):
@@ -84,4 +107,4 @@ def save_data(session: Session, path: str, replace: bool = False) -> None:
 
 
 PARTS: tuple[Part, ...] = (shell, jobs)
-ACTIONS = (go, choose, dismiss, show_script, save_data)
+ACTIONS = (go, choose, dismiss, show_script, start_afresh, save_data)

@@ -6,7 +6,7 @@ from iris_widgets import charts
 from iris_widgets.data import keys, store
 from iris_widgets.external.cutoffs import SENDER, read_cuts
 from iris_widgets.external.signals import Signals
-from iris_widgets.histories.statistics import SIGNIFICANT
+from iris_widgets.metrics import SIGNIFICANT
 from iris_widgets.widgets.panels.signals import SECTIONS
 from iris_widgets.widgets.report import chart_block, chosen, outdated, report, table_block
 from iris_widgets.widgets.session import Part, Session, State, memoised

@@ -73,7 +73,7 @@ def run_test(session: Session, split: State, methods: list[str], repeats: int, g
 def test_model(session: Session, source: str, labels: State, groups: list[str] | None, form: State) -> None:
     """Score the model in hand on the explored cells, or on screens that it has not seen."""
     model, genes = models.model_in_hand(session), gene_lists.own_sets(session)
-    arguments: State = cells_of(session, source) | ({"pathways": labels} if labels else {})
+    arguments: State = data_arguments(session, source) | ({"pathways": labels} if labels else {})
 
     def work(job: Job) -> None:
         data = arguments.pop("data")
@@ -83,7 +83,7 @@ def test_model(session: Session, source: str, labels: State, groups: list[str] |
     session.start("fixed", work, imports=("torch",))
 
 
-def cells_of(session: Session, source: str) -> State:
+def data_arguments(session: Session, source: str) -> State:
     """Return the `data` and arguments for the explored `cells`, all `screens`, or one, as in `screen:hM_d4`."""
     if source == "cells":
         return {"data": session.adata, "layer": catalogue.chosen_layer(session)}

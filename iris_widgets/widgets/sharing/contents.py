@@ -12,7 +12,7 @@ from iris_widgets.data.columns import obs_column
 from iris_widgets.data.embeddings import embedding_keys
 from iris_widgets.errors import InputError, check_choice, listed
 from iris_widgets.widgets import catalogue
-from iris_widgets.widgets.panels import cells, combinations, lineage
+from iris_widgets.widgets.panels import cells, combinations, lineage, shell
 from iris_widgets.widgets.session import Session, State
 from iris_widgets.widgets.sharing.discretion import Discretion, groups_behind, text_of
 from iris_widgets.widgets.sharing.methods import methods_of
@@ -116,7 +116,7 @@ def _views(session: Reading, genes: Sequence[str], columns: Sequence[str], discr
     colourings = {name: cells.colouring_by(session, name) for name in colours}
     groupings = {name: combinations.grouping_by(session, name or None) | {"columns": groups} for name in ("", *groups)}
     parts: State = {
-        "shell": {"data": catalogue.describe_data(adata, "") | {"matrices": []}},
+        "shell": {"data": catalogue.describe_data(adata, "") | {"matrices": []}, "outdated": shell.outdated(session)},
         "jobs": {},
         "cells": {"embedding": points["embedding"], "embeddings": [], "computable": [], "camera": None}
         | {"colour": colour, "colours": offered},
