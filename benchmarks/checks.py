@@ -1,14 +1,11 @@
-"""Time the checks, as functions and by clicking, on the planted screens: python -m benchmarks.checks [PLANTING].
+"""Time the checks beside peers, on the planted screens: python -m benchmarks.checks [PLANTING].
 
 Times are in seconds, with the libraries already imported. A peer is the same work by the paper's library calls.
 """
 
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,20 +15,6 @@ from anndata import AnnData
 import iris_widgets as iw
 from benchmarks.inputs import planted_screens, repeated, show, timed
 from iris_widgets.signatures.gene_sets import go_processes
-from tests.browser.lab import button, running_lab
-
-_OPEN = """import anndata, iris_widgets as iw
-screens = anndata.read_h5ad("screens.h5ad")
-iw.response_scores(screens, screens.uns["response_genes"])
-iw.Explorer(screens, screens=screens, model="model")"""
-_CLICKS = {
-    "evaluate": ("Validate", "Held-out test", "Run test"),
-    "audit_genes": ("Validate", "Missing genes", "Audit genes"),
-    "condition_diversity": ("Validate", "Conditions", "Cluster conditions"),
-    "saliency": ("Explain", "Saliency", "Find saliency"),
-    "ablation": ("Explain", "Ablation", "Ablate genes"),
-    "enrichment": ("Explain", "Enrichment", "Run GSEA"),
-}
 
 
 def functions(screens: AnnData, model: iw.Model, genes: dict[str, list[str]]) -> dict[str, float]:
@@ -73,29 +56,11 @@ def peers(screens: AnnData, model: iw.Model) -> dict[str, float]:
     }
 
 
-def click_through(explorer: Any, step: str, section: str, action: str) -> float:
-    def run() -> None:
-        button(explorer, action).click()
-        explorer.locator(".iw-figure :is(svg, canvas)").first.wait_for(timeout=900_000)
-        explorer.get_by_role("progressbar").wait_for(state="detached", timeout=900_000)
-
-    explorer.get_by_role("tab", name=step).click()
-    button(explorer.get_by_role("navigation"), section).click()
-    button(explorer, action).wait_for()
-    return timed(run)
-
-
 def main() -> None:
     screens = planted_screens(int(sys.argv[1]) if len(sys.argv) > 1 else 7)
     genes, model = screens.uns["response_genes"], iw.train(screens, progress=False)
-    with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
-        screens.write_h5ad(Path(folder) / "screens.h5ad")
-        model.save(Path(folder) / "model")
-        with lab.notebook(_OPEN) as notebook:
-            clicked = {name: click_through(notebook.explorer(), *path) for name, path in _CLICKS.items()}
     times = {
         "function": functions(screens.copy(), model, genes),
-        "by clicking": clicked,
         "peer": peers(screens, model),
         "function, 140,000 cells": functions(repeated(screens, 140_000), model, genes),
     }

@@ -12,10 +12,8 @@ import pandas as pd
 from anndata import AnnData
 
 import iris_widgets as iw
-from benchmarks.checks import click_through
 from benchmarks.functions import GRAPH, LOG, seconds
 from benchmarks.inputs import read, repeated, show
-from tests.browser.lab import running_lab
 
 LINEAGE = ["Epiblast", "Primitive streak", "Nascent mesoderm", "Cardiac mesoderm", "Cardiomyocytes"]
 _OPEN = "import anndata, iris_widgets as iw; adata = anndata.read_h5ad('cells.h5ad')"
@@ -53,12 +51,6 @@ MARKERS = {
         "iw.markers(adata, 'a', groupby='half')",
         f"{LOG} sc.tl.rank_genes_groups(adata, 'half', groups=['a'], method='wilcoxon', tie_correct=True)",
     )
-}
-_CLICKS = {
-    "history": ("History", "History", "Find history"),
-    "code_usage": ("History", "Usage", "Count combinations"),
-    "pathway_enrichment": ("History", "Groups", "Test groups"),
-    "propose_protocol": ("Protocol", "Proposal", "Propose protocol"),
 }
 
 
@@ -104,9 +96,6 @@ def main() -> None:
             measure(f"{name}, resampled", adata, MARKERS, folder)
         for cells in (14_000, 140_000):
             measure("simulated atlas", atlas(lineage, cells), ON_ATLAS, folder)
-            with running_lab(Path(folder)) as lab, lab.notebook(f"{_OPEN}\niw.Explorer(adata)") as notebook:
-                clicked = {name: click_through(notebook.explorer(), *path) for name, path in _CLICKS.items()}
-            show(pd.DataFrame({"by clicking": clicked}))
 
 
 if __name__ == "__main__":

@@ -47,3 +47,13 @@ def timed(call: Callable[[], object]) -> float:
 
 def show(table: pd.DataFrame) -> None:
     print(table.to_string(float_format="{:.3f}".format, na_rep=""), flush=True)
+
+
+def blended(screens: AnnData, cells: int, seed: int) -> AnnData:
+    """Make cells of half the counts of two with the same labels. Unlike repeats, they form no cliques."""
+    rng, kinds = np.random.default_rng(seed), screens.obs.groupby(list(screens.obs), observed=True).ngroup().to_numpy()
+    by_kind, sizes = np.argsort(kinds), np.bincount(kinds)
+    first = rng.integers(screens.n_obs, size=cells)
+    second = by_kind[(sizes.cumsum() - sizes)[kinds[first]] + rng.integers(sizes[kinds[first]])]
+    obs = screens.obs.iloc[first].set_axis([str(row) for row in range(cells)])
+    return thinned(AnnData(screens.X[first] + screens.X[second], obs, screens.var), 0.5)

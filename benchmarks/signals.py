@@ -57,9 +57,9 @@ def clicks(notebook: Any) -> dict[str, float]:
     explorer.get_by_role("tab", name="Signals").click()
     explorer.get_by_label("Targets from").select_option("typed")
     explorer.get_by_label("Target genes").fill(" ".join(TARGETS))
-    page.evaluate(WATCH, [".iw-figure svg", "IFNB1"])
     button(explorer, "Find ligands").click()
-    times = {"find ligands": float(page.evaluate("window.elapsed"))}
+    explorer.get_by_label("Factors above").wait_for()
+    times = {}
     for percentile in (20, 80, 35):
         page.wait_for_timeout(1500)
         page.evaluate(WATCH, [".iw-cutoffs", f"percentile {percentile}"])

@@ -1,4 +1,5 @@
 import ast
+import inspect
 import json
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import iris_widgets as iw
+from benchmarks import every_function
 from scripts import build_view_specs
 
 LAYERS = ["errors", "progress", "cluster", "worker", "metrics", "data", "model", "signatures", "validation"]
@@ -50,3 +52,8 @@ def test_imports_run_one_way():
         and LAYERS.index(node.module.split(".")[1]) > LAYERS.index(path.relative_to(package).parts[0])
     ]
     assert upward == []
+
+
+def test_every_public_function_is_in_the_benchmark():
+    functions = {name for name in iw.__all__ if inspect.isfunction(getattr(iw, name))}
+    assert functions | {"Explorer"} == set(every_function.CALLS)

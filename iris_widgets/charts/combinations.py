@@ -55,7 +55,7 @@ def frequency_chart(shares: Table, x_axis: Literal["continuous", "short labels",
             alt.Y("low:Q").scale(domain=[0, 1]).axis(format="%", values=[0, 0.5, 1]),
             alt.Y2("high:Q"),
             own_colour(),
-            opacity=alt.when(alt.datum.selected).then(alt.value(1)).otherwise(alt.value(0.16)),
+            fillOpacity=alt.when(alt.datum.selected).then(alt.value(1)).otherwise(alt.value(0.16)),
             tooltip="tip:N",
         )
     )

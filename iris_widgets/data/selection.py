@@ -155,6 +155,7 @@ def as_mask(adata: AnnData, cells: Any) -> NDArray[np.bool_]:
 def _inside(points: NDArray[np.float64], polygon: NDArray[np.float64]) -> NDArray[np.bool_]:
     from matplotlib.path import Path
 
-    inside: NDArray[np.bool_] = np.all((points >= polygon.min(axis=0)) & (points <= polygon.max(axis=0)), axis=1)
+    (x, y), low, high = points.T, polygon.min(axis=0), polygon.max(axis=0)
+    inside: NDArray[np.bool_] = (x >= low[0]) & (x <= high[0]) & (y >= low[1]) & (y <= high[1])
     inside[inside] = Path(polygon).contains_points(points[inside])
     return inside

@@ -80,30 +80,31 @@ function UpSet({ activity, selection }: { activity: Activity; selection: Selecti
   const index = integers(combinations.index);
   const sizes = useMemo(() => tally(index, entries.length), [index, entries]);
 
-  const { bars, dots } = useMemo(() => {
-    const selected = mask ? tally(index, sizes.length, mask) : sizes;
-    const rows = shownEntries(selected).map((slot) => ({
-      slot,
-      colour: entries[slot].colour,
-      cells: sizes[slot],
-      selected: selected[slot],
-      tip: [
-        entries[slot].label,
-        `${mask ? `${count(selected[slot])} selected of ` : ""}${plural(sizes[slot], "cell")}`,
-      ],
-    }));
-    const matrix = rows.flatMap(({ slot, tip }) =>
+  const selected = useMemo(() => (mask ? tally(index, sizes.length, mask) : sizes), [index, sizes, mask]);
+  const slots = useMemo(() => shownEntries(selected), [selected]);
+
+  const bars = useMemo(() => {
+    const rows = slots.map((slot) => {
+      const { label, colour } = entries[slot];
+      const share = `${mask ? `${count(selected[slot])} selected of ` : ""}${plural(sizes[slot], "cell")}`;
+      return { slot, colour, cells: sizes[slot], selected: selected[slot], tip: [label, share] };
+    });
+    return { rows };
+  }, [slots, entries, sizes, selected, mask]);
+
+  // Most selections leave the same combinations on show.
+  const dots = useMemo(() => {
+    const rows = slots.flatMap((slot) =>
       pathways.map(({ name, colour, unreliable }, row) => {
-        return { slot, tip, row, colour, pathway: unreliable ? `${name}†` : name, on: entries[slot].on[row] };
+        const { label, on } = entries[slot];
+        return { slot, tip: [label], row, colour, pathway: unreliable ? `${name}†` : name, on: on[row] };
       }),
     );
-    return { bars: { rows }, dots: { rows: matrix } };
-  }, [index, sizes, mask, entries, pathways]);
+    return { rows };
+  }, [slots.join(), entries, pathways]);
 
-  function everyCombination() {
-    const selected = mask && tally(index, sizes.length, mask);
-    return entries.map(({ label }, at) => ({ combination: label, cells: sizes[at], selected: selected?.[at] }));
-  }
+  const everyCombination = () =>
+    entries.map(({ label }, at) => ({ combination: label, cells: sizes[at], selected: mask && selected[at] }));
 
   function pick({ slot }: { slot: number }, event: MouseEvent) {
     const { rule } = entries[slot];

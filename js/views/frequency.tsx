@@ -13,7 +13,9 @@ import type { Selection } from "./selection";
 /** Combinations beyond these, which Python gave no colour of their own either, are stacked as one. */
 const MOST_STACKED = 24;
 const AXIS_LETTERS = 52;
-const RARE = "#b9b2a6";
+const RARER = { label: "Rarer combinations", colour: "#b9b2a6" };
+/** Of many combinations, most are thinner than a pixel in any one bar, and would be most of the time to draw it. */
+const [FEW_KINDS, THINNEST] = [8, 0.007];
 
 /** What the bars stand for. */
 interface Bars {
@@ -66,32 +68,39 @@ function Stacks({ bars, combinations, selection }: { bars: Bars; combinations: C
   }, [combinations]);
   const all = useMemo(() => crossTally(bars.index, bars.labels.length, kind, kinds), [bars, kind, kinds]);
 
-  const tables = useMemo(() => {
-    const selected = mask ? crossTally(bars.index, bars.labels.length, kind, kinds, mask) : all;
-    const rows = bars.labels.flatMap((where, bar) => {
-      const counts = all.subarray(bar * kinds, (bar + 1) * kinds);
+  const selected = useMemo(
+    () => (mask ? crossTally(bars.index, bars.labels.length, kind, kinds, mask) : all),
+    [bars, kind, kinds, all, mask],
+  );
+
+  /** The parts of every bar, with the selected cells at the bottom, where their shares can be read off. */
+  function stacked(thinnest: number) {
+    const rows = [];
+    for (const [bar, where] of bars.labels.entries()) {
+      const [counts, chosen] = [all, selected].map((own) => own.subarray(bar * kinds, (bar + 1) * kinds));
       const total = counts.reduce((sum, cells) => sum + cells, 0);
+      const [place, among] = [bars.place(bar), `of ${plural(total, "cell")} at ${where}`];
       let below = 0;
-      // The selected cells go at the bottom, where their shares can be read off.
-      return [true, false].flatMap((isSelected) =>
-        [...counts].flatMap((cells, at) => {
-          const chosen = selected[bar * kinds + at];
-          const size = isSelected ? chosen : cells - chosen;
-          if (!size) return [];
-          const { label, colour } = at < MOST_STACKED ? entries[at] : { label: "Rarer combinations", colour: RARE };
-          const tip = [label, `${percent(cells / total)} of ${plural(total, "cell")} at ${where}`];
-          if (mask) tip.push(`${count(chosen)} selected`);
+      for (const [isSelected, sizes] of [
+        [true, chosen],
+        [false, counts.map((cells, at) => cells - chosen[at])],
+      ] as const) {
+        for (const [at, size] of pooled(sizes, thinnest * total)) {
+          const { label, colour } = at < MOST_STACKED ? entries[at] : RARER;
+          const tip = [label, `${percent((at < MOST_STACKED ? counts[at] : size) / total)} ${among}`];
+          if (mask && at < MOST_STACKED) tip.push(`${count(chosen[at])} selected`);
           const [low, high] = [below / total, (below + size) / total];
           below += size;
-          return { ...bars.place(bar), bar, label, size, colour, tip, low, high, selected: isSelected };
-        }),
-      );
-    });
-    return { rows };
-  }, [bars, kind, kinds, entries, all, mask]);
+          rows.push({ ...place, bar, label, size, colour, tip, low, high, selected: isSelected });
+        }
+      }
+    }
+    return rows;
+  }
 
+  const tables = useMemo(() => ({ rows: stacked(kinds > FEW_KINDS ? THINNEST : 0) }), [bars, entries, all, selected]);
   const counted = () =>
-    tables.rows.map(({ bar, label, size, low, high, selected }) => {
+    stacked(0).map(({ bar, label, size, low, high, selected }) => {
       return { at: bars.labels[bar], combination: label, cells: size, share: high - low, ...(mask && { selected }) };
     });
   return (
@@ -105,4 +114,15 @@ function Stacks({ bars, combinations, selection }: { bars: Bars; combinations: C
       <Downloads name="Frequencies" legend={entries.slice(0, MOST_STACKED)} rows={counted} />
     </div>
   );
+}
+
+/** List the sizes that are not 0, by their places. Those below `least` join the rarer combinations. */
+function pooled(sizes: Uint32Array, least: number): [at: number, size: number][] {
+  const own: [number, number][] = [];
+  let rest = 0;
+  for (const [at, size] of sizes.entries()) {
+    if (at === MOST_STACKED || size < least) rest += size;
+    else if (size) own.push([at, size]);
+  }
+  return rest ? [...own, [MOST_STACKED, rest]] : own;
 }

@@ -75,11 +75,8 @@ export function Scatter({ points, colouring, selection, size, describe }: Props)
       return Number((points.centre[axis] + value * points.scale[axis]).toFixed(Math.min(digits, 20)));
     };
     const polygon = outline.map(([x, y]) => [position((x - left) / unit, 0), position((top - y) / unit, 1)]);
-    selection.select(
-      { inside: { [points.embedding]: polygon } },
-      insideTest(outline, xy, projection, size),
-      event.shiftKey,
-    );
+    const drawn = polygon.map((corner) => corner.map((at, axis) => (at - points.centre[axis]) / points.scale[axis]));
+    selection.select({ inside: { [points.embedding]: polygon } }, insideTest(drawn, xy), event.shiftKey);
   }
 
   function press(event: KeyboardEvent) {

@@ -174,7 +174,8 @@ def picture(explorer):
     """Return what the three views show, once it has stopped changing."""
     read = """root => [root.querySelector("canvas")?.toDataURL(),
       ...[...root.querySelectorAll(".iw-chart")].map(chart => [...chart.querySelectorAll("path")].map(
-        path => ["d", "transform", "fill", "opacity"].map(name => path.getAttribute(name)).join()).sort().join())]"""
+        path => ["d", "transform", "fill", "fill-opacity"].map(name => path.getAttribute(name)).join(),
+      ).sort().join())]"""
     explorer.locator("canvas").wait_for()
     explorer.locator(".iw-upset svg").first.wait_for()
     last = None

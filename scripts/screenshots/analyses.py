@@ -1,35 +1,10 @@
-"""Take the Explorer through its states in JupyterLab, and save each in light and dark to screenshots/.
+"""Walks through the deeper analyses."""
 
-Run from the repository's root: python -m scripts.screenshots. Arguments such as `checks` pick walks.
-It also renews docs/explorer.png.
-"""
-
-import re
-import shutil
-import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
-from tests.browser.lab import button, running_lab
+from scripts.screenshots.camera import LINEAGE, run, shoot
+from tests.browser.lab import button
 
-FOLDER = Path("screenshots")
-LINEAGE = ["Epiblast", "Primitive streak", "Nascent mesoderm", "Cardiac mesoderm", "Cardiomyocytes"]
-
-EMBRYO = """import iris_widgets as iw
-iw.Explorer(iw.datasets.simulated_embryo(12000), screens=iw.datasets.simulated_screens())"""
-BLOOD = """import iris_widgets as iw
-screens = iw.datasets.kang_ifn()
-adata = screens[::3, :9000].copy()
-screens.obs["dose"] = ["vehicle", "low", "high"] * 1000
-screens.obs["Shh_class"] = ["Stim"] * 20 + ["Ctrl"] * 2980
-screens.obs["Notch_class"] = ["DLL4", "IgG"] * 1500
-screens.obs["batch"] = screens.obs["cell_type"].str.contains("Mono").map({True: "myeloid", False: "lymphoid"})
-adata.layers["counts"], adata.X = adata.X, adata.X.log1p()
-del adata.obsm["X_umap"]
-iw.Explorer(adata, screens=screens)"""
-ATLAS = """import iris_widgets as iw
-iw.Explorer(iw.datasets.kang_ifn())"""
 CHECKS = """import iris_widgets as iw
 screens, adata = iw.datasets.simulated_screens(1800), iw.datasets.simulated_embryo(3000)
 screens = screens[:1350].copy()
@@ -52,105 +27,6 @@ open("sheet.csv", "w").write("barcode,Wnt\\n" + "".join(f"{well},{at % 2}\\n" fo
 screen.obs.assign(tag=np.random.choice([*wells, *["Doublet", "Negative"] * 4], 2400))["tag"].to_csv("tags.csv")
 screen.write_h5ad("counts.h5ad")
 iw.Explorer(adata)"""
-
-
-def shoot(notebook: Any, name: str) -> None:
-    notebook.page.wait_for_timeout(500)
-    notebook.explorer().screenshot(path=FOLDER / f"{notebook.theme_name}-{name}.png")
-
-
-def embryo(notebook: Any) -> None:
-    explorer = notebook.explorer()
-    shoot(notebook, "01-screens")
-    button(explorer, "Train").click()
-    explorer.get_by_text(re.compile(r"[3-9]\d%")).wait_for()
-    shoot(notebook, "02-training")
-    button(explorer, "Save model").click()
-    shoot(notebook, "03-trained")
-    button(explorer, "Predict").click()
-    explorer.get_by_text("genes matched").wait_for()
-    shoot(notebook, "04-predicted")
-    button(explorer, "Explore").click()
-    shoot(notebook, "05-unordered")
-    button(explorer, "Order the cells").click()
-    for group in LINEAGE:
-        button(explorer, group).click()
-    shoot(notebook, "06-ordering")
-    button(explorer, "Order").click()
-    explorer.get_by_role("slider").wait_for()
-    notebook.page.mouse.move(0, 0)
-    shoot(notebook, "07-history")
-    notebook.drag(explorer.get_by_role("slider"), [(0.35, 0.5), (0.7, 0.5)])
-    explorer.get_by_label("Name of the selection").fill("streak")
-    button(explorer, "Keep").click()
-    explorer.get_by_label("Colour by").select_option(label="Wnt")
-    button(explorer, "Python").click()
-    explorer.locator("canvas").hover(position={"x": 230, "y": 105})
-    shoot(notebook, "08-selected")
-
-
-def blood(notebook: Any) -> None:
-    explorer = notebook.explorer()
-    explorer.get_by_label("Recipe").select_option("paper")
-    explorer.get_by_label("scVI epochs").wait_for()
-    shoot(notebook, "18-paper")
-    explorer.get_by_label("Recipe").select_option("fast")
-    button(explorer, "Add a pathway").click()
-    explorer.get_by_label("Label column").select_option("dose")
-    shoot(notebook, "09-labels")
-    explorer.get_by_role("checkbox", name="Shh").click()
-    button(explorer, "Train").click()
-    button(explorer, "Cancel").click()
-    shoot(notebook, "10-cancelled")
-    button(explorer, "Train").click()
-    button(explorer, "Predict").click()
-    explorer.get_by_text("genes matched").wait_for()
-    button(explorer, "Explore").click()
-    shoot(notebook, "11-no-embedding")
-    explorer.locator("canvas").wait_for()
-    explorer.get_by_label("Find a gene").fill("isg15")
-    explorer.get_by_label("Find a gene").press("Enter")
-    explorer.get_by_text("ISG15, log").wait_for()
-    explorer.get_by_label("Find a gene").fill("ifit")
-    shoot(notebook, "12-gene")
-
-
-def atlas(notebook: Any) -> None:
-    explorer = notebook.explorer()
-    for number, step in ((13, "Screens"), (14, "Explore"), (15, "Predict")):
-        explorer.get_by_role("tab", name=step).click()
-        shoot(notebook, f"{number}-empty-{step.lower()}")
-    explorer.get_by_label("Saved model").fill("iris_model")
-    button(explorer, "Open model").click()
-    button(explorer, "Predict").click()
-    button(explorer, "Score response genes").click()
-    button(explorer, "Save").click()
-    shoot(notebook, "16-refused-and-scored")
-    button(explorer, "Save").click()
-    button(explorer, "Explore").click()
-    button(explorer, "Order the cells").click()
-    button(explorer, "Root").click()
-    explorer.get_by_label("Start from").select_option("CD14+ Monocytes")
-    button(explorer, "Order").click()
-    explorer.get_by_role("slider").wait_for()
-    explorer.get_by_label("Frequency by").select_option("cell_type")
-    shoot(notebook, "17-scores")
-    explorer.get_by_role("tab", name="Predict").click()
-    explorer.get_by_label(re.compile("saved model", re.I)).fill(str(Path("tests/model/checkpoints").resolve()))
-    button(explorer, "Open model").click()
-    explorer.get_by_role("checkbox", name="0.20.3/Wnt").check()
-    shoot(notebook, "19-checkpoints")
-    button(explorer, "Use 1 checkpoint").click()
-    button(explorer, "Use 1 checkpoint").wait_for(state="detached")
-    explorer.get_by_role("tab", name="Train").click()
-    shoot(notebook, "20-checkpoint-model")
-
-
-def run(explorer: Any, section: str, action: str) -> None:
-    button(explorer, section).click()
-    button(explorer, action).click()
-    explorer.locator(".iw-figure :is(svg, canvas)").first.wait_for(timeout=180_000)
-    explorer.get_by_role("progressbar").wait_for(state="detached", timeout=180_000)
 
 
 def checks(notebook: Any) -> None:
@@ -303,18 +179,4 @@ def signals(notebook: Any) -> None:
         shoot(notebook, f"{number}-{section}")
 
 
-def main() -> None:
-    walks = {embryo: EMBRYO, blood: BLOOD, atlas: ATLAS, checks: CHECKS, interferon: INTERFERON, history: HISTORY}
-    walks[signals] = INTERFERON
-    for theme in ("Light", "Dark"):
-        with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
-            for walk in [walk for walk in walks if walk.__name__ in sys.argv or len(sys.argv) == 1]:
-                with lab.notebook(walks[walk], height=1600, scale=1.5) as notebook:
-                    notebook.theme(theme)
-                    walk(notebook)
-    if len(sys.argv) == 1:
-        shutil.copy(FOLDER / "light-07-history.png", "docs/explorer.png")
-
-
-if __name__ == "__main__":
-    main()
+WALKS = {checks: CHECKS, interferon: INTERFERON, history: HISTORY, signals: INTERFERON}
