@@ -27,18 +27,21 @@ export function useAct(): (action: string, args?: Record<string, unknown>) => vo
   return useCallback((action, args = {}) => model.send({ action, args }), [model]);
 }
 
-function unpacker<Typed>(Kind: new (buffer: ArrayBuffer) => Typed): (view: DataView) => Typed {
+function unpacker<Typed>(unpack: (bytes: Uint8Array<ArrayBuffer>) => Typed): (view: DataView) => Typed {
   const unpacked = new WeakMap<DataView, Typed>();
   return (view) => {
     // A copy, because buffers share one message and need not be aligned within it.
-    const array =
-      unpacked.get(view) ??
-      new Kind(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength) as ArrayBuffer);
+    const array = unpacked.get(view) ?? unpack(new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice());
     unpacked.set(view, array);
     return array;
   };
 }
 
-export const floats = unpacker<Float32Array>(Float32Array);
-export const shorts = unpacker<Int16Array>(Int16Array);
-export const integers = unpacker<Int32Array>(Int32Array);
+export const floats = unpacker(({ buffer }) => new Float32Array(buffer));
+
+/** Undo `packed_index` in `widgets/buffers.py`. One type for all keeps the counting loops fast. */
+export const indices = unpacker((bytes) => {
+  const width = bytes[bytes.length - 1];
+  const Narrow = width === 1 ? Int8Array : width === 2 ? Int16Array : Int32Array;
+  return new Int32Array(new Narrow(bytes.buffer, 0, (bytes.length - 1) / width));
+});

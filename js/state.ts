@@ -136,7 +136,7 @@ export interface Entry {
   rule: Rule | null;
 }
 
-/** Cells sorted into entries. `index` is Int32, and -1 for a missing value. */
+/** Cells sorted into entries. `index` is -1 for a missing value. */
 export interface Groups<E extends Entry = Entry> {
   entries: E[];
   index: DataView;

@@ -130,16 +130,22 @@ class Panel(AnyWidget):  # type: ignore[misc]
         if jobs_only:
             self._send_parts({})
             return
-        session, states = self._session, {}
-        if (step := self.only_step or session.step) in _OWN_PARTS and step != "explore":
+        if (step := self.only_step or self._session.step) in _OWN_PARTS and step != "explore":
             import_module("altair")  # now, on opening the step, and not first in the thread of a job that ends
         with store.lock:
-            for part in _OWN_PARTS.get(step, ()) + _STEP_PARTS:
-                try:
-                    states[_trait(part)] = part(session)
-                except Exception as error:  # a fault here must not fail the write that we were told of
-                    session.tell("error", f"Part of the Explorer is out of date. {worded(error)}")
-            self._send_parts(states)
+            own = self._states(_OWN_PARTS.get(step, ()))
+            if not self._sent:  # nothing is on show yet, so the arrays can travel while the genes are identified
+                self._send_parts(own)
+            self._send_parts(own | self._states(_STEP_PARTS))
+
+    def _states(self, parts: tuple[Part, ...]) -> dict[str, State]:
+        states = {}
+        for part in parts:
+            try:
+                states[_trait(part)] = part(self._session)
+            except Exception as error:  # a fault here must not fail the write that we were told of
+                self._session.tell("error", f"Part of the Explorer is out of date. {worded(error)}")
+        return states
 
     def _send_parts(self, states: dict[str, State]) -> None:
         with self._sending, self.hold_sync():

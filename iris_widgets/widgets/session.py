@@ -6,9 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-import numpy as np
 from anndata import AnnData
-from numpy.typing import ArrayLike, DTypeLike
 
 from iris_widgets.data import keys, store, watching
 from iris_widgets.model.model import Model
@@ -173,8 +171,3 @@ def memoised(function: Callable[Concatenate[Session, _P], _T]) -> Callable[Conca
         return result
 
     return remembering
-
-
-def packed(values: ArrayLike, dtype: DTypeLike) -> bytes:
-    """Pack an array to travel as a binary buffer."""
-    return np.asarray(values).astype(dtype, order="C", copy=False).tobytes()

@@ -1,6 +1,6 @@
 /** Stretches of pseudotime, in whole bins. */
 import { short } from "../format";
-import { shorts } from "../kernel";
+import { indices } from "../kernel";
 import type { Axis, Rule } from "../state";
 
 export type Span = [first: number, last: number];
@@ -21,7 +21,7 @@ export function binLabel({ edges }: Axis, bin: number): string {
 
 /** The rule for a span, and a test for its cells. The last bin includes its upper edge. */
 export function spanCells(axis: Axis, [first, last]: Span): [Rule, (cell: number) => boolean] {
-  const bin = shorts(axis.index);
+  const bin = indices(axis.index);
   const end = last === axis.edges.length - 2 ? null : axis.edges[last + 1];
   return [{ between: { [axis.column]: [axis.edges[first], end] } }, (cell) => bin[cell] >= first && bin[cell] <= last];
 }

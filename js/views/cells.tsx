@@ -2,7 +2,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { Downloads } from "../export/downloads";
 import { plural, short } from "../format";
-import { floats, integers, shorts, useAct, useLive, usePart } from "../kernel";
+import { floats, indices, useAct, useLive, usePart } from "../kernel";
 import type { Colouring, Parts, Points } from "../state";
 import { Button, Empty, Select } from "../ui/controls";
 import { JobStatus } from "../ui/job";
@@ -13,6 +13,7 @@ import { Scatter } from "./scatter";
 import type { Selection } from "./selection";
 
 const COMPUTE = "compute:";
+const AFTER_PAINT_MS = 400;
 
 export function Cells({ selection }: { selection: Selection }) {
   const { embedding, embeddings, computable, colour, colours } = usePart("cells");
@@ -34,8 +35,9 @@ export function Cells({ selection }: { selection: Selection }) {
   // The tooltip's probabilities follow the first paint.
   const lacking = activity.pathways?.some(({ values }) => !values);
   useEffect(() => {
-    if (lacking && size) act("send_values");
-  }, [lacking, size, act]);
+    const timer = lacking ? setTimeout(() => act("send_values"), AFTER_PAINT_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [lacking, act]);
 
   const missing = computable.map(({ value, label }) => ({ value: COMPUTE + value, label }));
   return (
@@ -109,15 +111,15 @@ function rowsOf({ xy: packed, centre, scale }: Points, colouring: Colouring, { m
     row,
     x: rounded(centre[0] + xy[2 * row] * scale[0]),
     y: rounded(centre[1] + xy[2 * row + 1] * scale[1]),
-    ...(colouring.kind === "groups" && { group: colouring.entries[integers(colouring.index)[row]]?.label }),
+    ...(colouring.kind === "groups" && { group: colouring.entries[indices(colouring.index)[row]]?.label }),
     ...(colouring.kind === "ramp" && { value: rounded(floats(colouring.values)[row]) }),
     selected: mask?.[row] === 1,
   }));
 }
 
 function describe(cell: number, { types }: Points, colouring: Colouring, activity: Parts["activity"]): string[] {
-  const lines = [types?.labels[shorts(types.index)[cell]] ?? `Row ${cell}`];
-  if (colouring.kind === "groups") lines.push(colouring.entries[integers(colouring.index)[cell]]?.label ?? "missing");
+  const lines = [types?.labels[indices(types.index)[cell]] ?? `Row ${cell}`];
+  if (colouring.kind === "groups") lines.push(colouring.entries[indices(colouring.index)[cell]]?.label ?? "missing");
   if (colouring.kind === "ramp") lines.push(`${colouring.title}: ${short(floats(colouring.values)[cell])}`);
   if (activity.pathways) {
     for (const { name, values, unreliable } of activity.pathways) {

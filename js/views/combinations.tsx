@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { Downloads } from "../export/downloads";
 import { count, plural } from "../format";
-import { integers, useAct, useLive, usePart } from "../kernel";
+import { indices, useAct, useLive, usePart } from "../kernel";
 import type { Activity } from "../state";
 import { Chart } from "../ui/chart";
 import { Button, Empty, Select, Swatch } from "../ui/controls";
@@ -77,7 +77,7 @@ function UpSet({ activity, selection }: { activity: Activity; selection: Selecti
   const { pathways, combinations } = activity;
   const { entries } = combinations;
   const { mask } = selection;
-  const index = integers(combinations.index);
+  const index = indices(combinations.index);
   const sizes = useMemo(() => tally(index, entries.length), [index, entries]);
 
   const selected = useMemo(() => (mask ? tally(index, sizes.length, mask) : sizes), [index, sizes, mask]);

@@ -1,10 +1,8 @@
 /** Count cells within the bins and combinations that Python assigned. An index of -1 is left out. */
 import type { Mask } from "./selection";
 
-type Index = Int16Array | Int32Array;
-
 /** The number of cells, or of selected cells, with each index. */
-export function tally(index: Index, size: number, mask: Mask = null): Uint32Array {
+export function tally(index: Int32Array, size: number, mask: Mask = null): Uint32Array {
   const counts = new Uint32Array(size);
   for (let cell = 0; cell < index.length; cell++) {
     if (index[cell] >= 0 && (!mask || mask[cell])) counts[index[cell]]++;
@@ -13,7 +11,13 @@ export function tally(index: Index, size: number, mask: Mask = null): Uint32Arra
 }
 
 /** As `tally`, for pairs: the count of row `r` and column `c` is at `r * columns + c`. */
-export function crossTally(row: Index, rows: number, column: Index, columns: number, mask: Mask = null): Uint32Array {
+export function crossTally(
+  row: Int32Array,
+  rows: number,
+  column: Int32Array,
+  columns: number,
+  mask: Mask = null,
+): Uint32Array {
   const counts = new Uint32Array(rows * columns);
   for (let cell = 0; cell < row.length; cell++) {
     if (row[cell] >= 0 && column[cell] >= 0 && (!mask || mask[cell])) counts[row[cell] * columns + column[cell]]++;
@@ -30,7 +34,7 @@ export interface BinMean {
 }
 
 /** Average the values in each bin that has cells. */
-export function binMeans(bin: Index, bins: number, values: Float32Array, mask: Mask): BinMean[] {
+export function binMeans(bin: Int32Array, bins: number, values: Float32Array, mask: Mask): BinMean[] {
   const [counts, sums, squares] = [new Float64Array(bins), new Float64Array(bins), new Float64Array(bins)];
   for (let cell = 0; cell < bin.length; cell++) {
     const value = values[cell];

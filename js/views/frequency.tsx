@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { Downloads } from "../export/downloads";
 import { count, percent, plural } from "../format";
-import { integers, shorts, usePart } from "../kernel";
+import { indices, usePart } from "../kernel";
 import type { Combinations, Rule } from "../state";
 import { Chart } from "../ui/chart";
 import { Empty } from "../ui/controls";
@@ -20,7 +20,7 @@ const [FEW_KINDS, THINNEST] = [8, 0.007];
 /** What the bars stand for. */
 interface Bars {
   chart: "alongAxis" | "byStage" | "byGroup";
-  index: Int16Array;
+  index: Int32Array;
   labels: string[];
   place(bar: number): object;
   cells(bar: number): [Rule, (cell: number) => boolean];
@@ -32,7 +32,7 @@ export function Frequency({ combinations, selection }: { combinations: Combinati
   const bars = useMemo((): Bars | null => {
     if (grouping.column !== null) {
       const { column, labels } = grouping;
-      const index = shorts(grouping.index);
+      const index = indices(grouping.index);
       return {
         chart: labels.every((label) => (label.length + 1) * labels.length <= AXIS_LETTERS) ? "byStage" : "byGroup",
         index,
@@ -44,7 +44,7 @@ export function Frequency({ combinations, selection }: { combinations: Combinati
     if (!axis.edges) return null;
     return {
       chart: "alongAxis",
-      index: shorts(axis.index),
+      index: indices(axis.index),
       labels: axis.edges.slice(1).map((_, bin) => binLabel(axis, bin)),
       place: (bar) => ({ start: axis.edges[bar], end: axis.edges[bar + 1] }),
       cells: (bar) => spanCells(axis, [bar, bar]),
@@ -62,7 +62,7 @@ function Stacks({ bars, combinations, selection }: { bars: Bars; combinations: C
   const { entries } = combinations;
   const kinds = Math.min(entries.length, MOST_STACKED + 1);
   const kind = useMemo(() => {
-    const index = integers(combinations.index).slice();
+    const index = indices(combinations.index).slice();
     for (let cell = 0; cell < index.length; cell++) if (index[cell] > MOST_STACKED) index[cell] = MOST_STACKED;
     return index;
   }, [combinations]);

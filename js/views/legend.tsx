@@ -1,7 +1,7 @@
 /** The key to the cells' colours. Clicking an entry selects its cells. */
 import { useMemo } from "preact/hooks";
 import { count, short } from "../format";
-import { integers } from "../kernel";
+import { indices } from "../kernel";
 import type { Colouring, Groups, Ramp } from "../state";
 import { Swatch } from "../ui/controls";
 import { tally } from "./counting";
@@ -15,7 +15,7 @@ export function Legend({ colouring, selection }: { colouring: Colouring; selecti
 
 function Entries({ title, groups, selection }: { title: string; groups: Groups; selection: Selection }) {
   const { mask } = selection;
-  const index = integers(groups.index);
+  const index = indices(groups.index);
   const sizes = useMemo(() => tally(index, groups.entries.length), [index, groups]);
   const selected = useMemo(() => (mask ? tally(index, sizes.length, mask) : sizes), [index, sizes, mask]);
   const sum = (counts: Uint32Array) => counts.reduce((total, cells) => total + cells, 0);

@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { View } from "vega";
 import { Downloads } from "../export/downloads";
 import { count, plural, short } from "../format";
-import { floats, integers, shorts, useAct, useLive, usePart } from "../kernel";
+import { floats, indices, useAct, useLive, usePart } from "../kernel";
 import type { Activity, Axis, Ordering } from "../state";
 import { Chart } from "../ui/chart";
 import { Button, Empty, Select, Swatch } from "../ui/controls";
@@ -91,15 +91,16 @@ function describeOrder(order: Ordering | null): string {
 
 function lineRows(axis: Axis, activity: Activity, asCalls: boolean, mask: Mask) {
   const { edges } = axis;
-  const [index, bins] = [shorts(axis.index), edges.length - 1];
+  const [index, bins] = [indices(axis.index), edges.length - 1];
   const { entries, index: combination } = activity.combinations;
-  const tallied = asCalls && crossTally(index, bins, integers(combination), entries.length, mask);
+  const tallied = asCalls && crossTally(index, bins, indices(combination), entries.length, mask);
   return activity.pathways.flatMap(({ name, colour, values, unreliable }, row) => {
     const on = entries.map((entry) => entry.on[row]);
     const means = tallied ? binShares(tallied, bins, on) : values ? binMeans(index, bins, floats(values), mask) : [];
+    const gaps = [...new Set(means.map(({ bin }, at) => bin - at))];
     return means.map(({ bin, cells, mean, error }, at) => ({
       pathway: name,
-      run: `${bin - at} ${name}`, // changes at each empty bin, which no line may bridge
+      run: `${gaps.indexOf(bin - at)} ${name}`, // changes at each empty bin, which no line may bridge
       colour,
       time: (edges[bin] + edges[bin + 1]) / 2,
       cells,
@@ -139,10 +140,7 @@ function Lines({ axis, activity, asCalls, selection }: LinesProps) {
   const shaded = JSON.stringify(
     spans.map(([first, last]) => ({ start: axis.edges[first], end: axis.edges[last + 1] })),
   );
-  const tables = useMemo(
-    () => ({ rows, context: rows === all ? [] : all, brush: JSON.parse(shaded) }),
-    [rows, all, shaded],
-  );
+  const tables = useMemo(() => ({ rows, context: all, brush: JSON.parse(shaded) }), [rows, all, shaded]);
 
   function binUnder(event: PointerEvent): number {
     const margin = (view.current?.padding() as { left: number } | undefined)?.left ?? 0;

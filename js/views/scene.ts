@@ -1,7 +1,7 @@
 /** Turn a colouring into each cell's colour. */
 import { rgb } from "d3-color";
 import { interpolateRgb, piecewise } from "d3-interpolate";
-import { floats, integers } from "../kernel";
+import { floats, indices } from "../kernel";
 import type { Colouring, Ramp } from "../state";
 
 /** Grey that shows on light and dark backgrounds alike. */
@@ -17,7 +17,7 @@ export function cellColours(colouring: Colouring, cells: number): Uint32Array {
   if (colouring.kind === "plain") return colours.fill(word(PLAIN));
   if (colouring.kind === "ramp") return shade(colouring, colours);
   const palette = Uint32Array.from(colouring.entries, (entry) => word(entry.colour));
-  const index = integers(colouring.index);
+  const index = indices(colouring.index);
   for (let cell = 0; cell < cells; cell++) if (index[cell] >= 0) colours[cell] = palette[index[cell]];
   return colours;
 }

@@ -5,6 +5,7 @@ import pytest
 
 import iris_widgets as iw
 from iris_widgets.data import store
+from iris_widgets.widgets.buffers import unpacked_index
 
 VIEW_PARTS = ["cells", "points", "colouring", "activity", "grouping", "axis", "lineage", "toolbar", "reports"]
 
@@ -27,7 +28,7 @@ def shown_selection(page):
 def legend_of_cells(page):
     colouring = page["colouring"]
     entries = [*colouring["entries"], {"label": None, "colour": None}]
-    return pd.DataFrame([entries[at] for at in np.frombuffer(colouring["index"], np.int32)])
+    return pd.DataFrame([entries[at] for at in unpacked_index(colouring["index"])])
 
 
 def test_results_from_code_show_up_at_once_in_every_explorer(explore, cells, predicted):
@@ -72,7 +73,7 @@ def test_each_combination_selects_exactly_the_cells_drawn_for_it(explore, embryo
     assert page["activity"]["calls"] == calls == ("iris_code" in embryo.obs)
     for at, entry in enumerate(combinations["entries"][:10]):
         page.click("select_cells", rules=[entry["rule"]], add=False, ticket=str(at))
-        assert shown_selection(page) == np.flatnonzero(np.frombuffer(combinations["index"], np.int32) == at).tolist()
+        assert shown_selection(page) == np.flatnonzero(unpacked_index(combinations["index"]) == at).tolist()
 
 
 def test_the_probabilities_of_very_many_cells_follow_when_they_are_needed(explore, cells, predicted, monkeypatch):

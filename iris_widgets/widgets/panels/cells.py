@@ -12,9 +12,10 @@ from iris_widgets.data.expression import own_genes
 from iris_widgets.errors import InputError
 from iris_widgets.histories import embedding as layouts
 from iris_widgets.widgets import catalogue
+from iris_widgets.widgets.buffers import packed_floats, packed_index
 from iris_widgets.widgets.jobs import Job
 from iris_widgets.widgets.panels.combinations import combinations_of
-from iris_widgets.widgets.session import Part, Session, State, memoised, packed
+from iris_widgets.widgets.session import Part, Session, State, memoised
 
 _TITLES = {"X_umap": "UMAP", "X_diffmap": "Diffusion map", keys.LINEAGE_MAP: "Lineage diffusion map"}
 _TITLES |= {"X_tsne": "t-SNE", "X_pca": "PCA", "spatial": "Spatial"}
@@ -115,14 +116,12 @@ def _points(session: Session, key: str | None) -> State:
     types = groups_of(session.adata, column) if column else None
     return {
         "embedding": key,
-        "xy": packed((xy - centre) / scale, np.float32),
+        "xy": packed_floats((xy - centre) / scale),
         "centre": centre.tolist(),
         "scale": scale.tolist(),
         "extent": (half / scale).tolist(),
         "unplaced": int((~placed).sum()),
-        "types": None
-        if types is None
-        else {"labels": types.categories.tolist(), "index": packed(types.codes, np.int16)},
+        "types": None if types is None else {"labels": types.categories.tolist(), "index": packed_index(types.codes)},
     }
 
 
@@ -134,8 +133,7 @@ def _colouring(
     if result and (colour == _COMBINATION or name == result.code):
         title = "Combination" if result.code else "Scores in the top quarter"
         return {"kind": "groups", "title": title, **combinations_of(session, result)}
-    counts = catalogue.own_counts(session)
-    if kind == "gene" and not isinstance(counts, str):
+    if kind == "gene" and not isinstance(counts := catalogue.own_counts(session), str):
         values = own_genes(counts)[0].log_normalised_sums([name], np.ones((1, 1), np.float32))[:, 0]
         return _ramp(f"{name}, log(1 + counts per 10,000)", values, palette.VIRIDIS) | {"muteZero": True}
     for owner in catalogue.results(session):
@@ -159,7 +157,7 @@ def _ramp(title: str, values: NDArray[np.floating], stops: list[str], domain: tu
     return {
         "kind": "ramp",
         "title": title,
-        "values": packed(values, np.float32),
+        "values": packed_floats(values),
         "domain": domain or ([float(known.min()), float(known.max())] if len(known) else [0, 1]),
         "stops": stops,
         "missing": len(values) - len(known),
@@ -179,7 +177,7 @@ def _groups(session: Session, column: str) -> State:
         entry_of[:-1] = len(shown)
         entries.append({"label": f"{rest:,} others", "colour": palette.RARE, "rule": None})
     entry_of[shown] = np.arange(len(shown))
-    index = packed(entry_of[groups.codes], np.int32)
+    index = packed_index(entry_of[groups.codes])
     return {
         "kind": "groups",
         "title": column,
@@ -208,8 +206,7 @@ def _gene_names(session: Session, layer: str | None) -> dict[str, str]:
 
 def _suggestions(session: Session, text: str) -> list[str]:
     """Rank the names that contain the text; the gene that it is another name for comes first."""
-    counts, typed = catalogue.own_counts(session), text.strip().upper()
-    if isinstance(counts, str) or not typed:
+    if not (typed := text.strip().upper()) or isinstance(counts := catalogue.own_counts(session), str):
         return []
     names, meant = _gene_names(session, counts.layer), counts.genes.lookup([text.strip()])[text.strip()]
     hits = [name for name, gene in names.items() if typed in name.upper() or gene == meant]

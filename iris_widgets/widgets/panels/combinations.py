@@ -10,8 +10,9 @@ from iris_widgets.data.conventions import CELL_TYPE, STAGE
 from iris_widgets.model.codes import THRESHOLD, code_label, distinct_patterns
 from iris_widgets.signatures.response import high_score
 from iris_widgets.widgets import catalogue
+from iris_widgets.widgets.buffers import packed_floats, packed_index
 from iris_widgets.widgets.catalogue import Result
-from iris_widgets.widgets.session import Part, Session, State, memoised, packed
+from iris_widgets.widgets.session import Part, Session, State, memoised
 
 _FEW_CELLS = 50_000
 
@@ -43,7 +44,7 @@ def _activity(session: Session, result: Result | None, with_values: bool) -> Sta
             "column": column,
             "colour": colours[name],
             "unreliable": name in result.unreliable,
-            "values": packed(numbers_of(session.adata, column), np.float32) if with_values else None,
+            "values": packed_floats(numbers_of(session.adata, column)) if with_values else None,
         }
         for name, column in result.columns
     ]
@@ -75,7 +76,7 @@ def combinations_of(session: Session, result: Result) -> State:
 
     return {
         "entries": [entry(p) | {"on": p.tolist(), "colour": c} for p, c in zip(patterns[order], colours, strict=True)],
-        "index": packed(np.append(order.argsort(), -1)[index], np.int32),
+        "index": packed_index(np.append(order.argsort(), -1)[index]),
         "missingRule": {"is": {result.code or columns[0]: [None]}},
     }
 
@@ -87,7 +88,7 @@ def grouping_by(session: Session, column: str | None) -> State:
     if column is None:
         return state
     groups = groups_of(session.adata, column)
-    return state | {"labels": groups.categories.tolist(), "index": packed(groups.codes, np.int16)}
+    return state | {"labels": groups.categories.tolist(), "index": packed_index(groups.codes)}
 
 
 def send_values(session: Session) -> None:

@@ -14,8 +14,9 @@ from iris_widgets.histories.bins import equal_bins
 from iris_widgets.histories.lineages import no_longer_fits
 from iris_widgets.histories.pseudotime import pseudotime
 from iris_widgets.widgets import catalogue
+from iris_widgets.widgets.buffers import packed_index
 from iris_widgets.widgets.jobs import Job
-from iris_widgets.widgets.session import Part, Session, State, memoised, packed
+from iris_widgets.widgets.session import Part, Session, State, memoised
 
 
 @memoised
@@ -27,7 +28,7 @@ def axis(session: Session) -> State:
     ):
         return {"edges": None}
     edges, bins = equal_bins(values)
-    return {"column": keys.PSEUDOTIME, "edges": edges.tolist(), "index": packed(bins, np.int16)}
+    return {"column": keys.PSEUDOTIME, "edges": edges.tolist(), "index": packed_index(bins)}
 
 
 @memoised

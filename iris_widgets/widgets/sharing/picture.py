@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from iris_widgets.charts.palette import MISSING
+from iris_widgets.widgets.buffers import unpacked_index
 from iris_widgets.widgets.session import State
 
 WIDTH, _HEIGHT, _SCALE = 900, 400, 2
@@ -100,7 +101,7 @@ def _legend(sheet: _Sheet, colouring: State, rows: NDArray[np.intp]) -> tuple[li
             sheet.text(left + 13, top + 16 * at, entry["label"], most=22)
         if (rest := len(entries) - _MOST_KEYS) > 0:
             sheet.text(left + 13, top + 16 * _MOST_KEYS, f"and {rest} more", _MUTED)
-        return [entry["colour"] for entry in entries], np.frombuffer(colouring["index"], np.int32)[rows]
+        return [entry["colour"] for entry in entries], unpacked_index(colouring["index"])[rows]
     stops = np.array([ImageColor.getrgb(stop)[:3] for stop in colouring["stops"]])
     places = np.linspace(0, len(stops) - 1, _SHADES)
     shades = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
@@ -120,11 +121,11 @@ def _lines(sheet: _Sheet, activity: State, axis: State, shown: NDArray[np.bool_]
         sheet.text(530, 48, "The cells have no pseudotime yet.", _MUTED)
         return
     sheet.text(530, 48, f"{'Share called on' if activity['calls'] else 'Mean score'}, along pseudotime")
-    bins, size = np.frombuffer(axis["index"], np.int16), len(axis["edges"]) - 1
+    bins, size = unpacked_index(axis["index"]), len(axis["edges"]) - 1
     means = []
-    entries, index = activity["combinations"]["entries"], np.frombuffer(activity["combinations"]["index"], np.int32)
+    entries, index = activity["combinations"]["entries"], unpacked_index(activity["combinations"]["index"])
     rows = np.flatnonzero(shown & (bins >= 0) & (index >= 0))
-    bins, index, cells = bins[rows].astype(np.intp), index[rows], np.bincount(bins[rows], minlength=size)
+    bins, index, cells = bins[rows], index[rows], np.bincount(bins[rows], minlength=size)
     for at, pathway in enumerate(activity["pathways"]):
         on = np.array([entry["on"][at] for entry in entries], float)
         values = on[index] if activity["calls"] else np.frombuffer(pathway["values"], np.float32)[rows]
@@ -146,7 +147,7 @@ def _lines(sheet: _Sheet, activity: State, axis: State, shown: NDArray[np.bool_]
 
 def _bars(sheet: _Sheet, activity: State, shown: NDArray[np.bool_]) -> None:
     left, top, width, height = _BARS
-    entries, index = activity["combinations"]["entries"], np.frombuffer(activity["combinations"]["index"], np.int32)
+    entries, index = activity["combinations"]["entries"], unpacked_index(activity["combinations"]["index"])
     sizes = np.bincount(index[shown & (index >= 0)], minlength=len(entries))
     sheet.text(530, top - 18, f"Commonest combinations of {'calls' if activity['calls'] else 'high scores'}")
     for row, at in enumerate(np.argsort(-sizes, kind="stable")[: min(_MOST_BARS, np.count_nonzero(sizes))]):
