@@ -85,16 +85,16 @@ def go_to(notebook: Any, step: str, section: str) -> float:
     return settled(notebook, button(explorer.get_by_role("navigation"), section).click) if section else seconds
 
 
-def enter(explorer: Any, label: str, value: str | bool) -> None:
+def enter(panel: Any, label: str, value: str | bool) -> None:
     if value is True:
-        button(explorer, label).click()
+        button(panel, label).click()
     elif value is False:
-        explorer.get_by_role("checkbox", name=label, exact=True).first.uncheck()
-    elif (menu := explorer.get_by_role("combobox", name=label, exact=True)).count():
+        panel.get_by_role("checkbox", name=label, exact=True).first.uncheck()
+    elif (menu := panel.get_by_role("combobox", name=label, exact=True)).count():
         menu.select_option(label=value)
     else:
-        explorer.get_by_label(label).first.fill(value)
-        explorer.page.keyboard.press("Tab")
+        panel.get_by_label(label).first.fill(value)
+        panel.page.keyboard.press("Tab")
 
 
 def measure(notebook: Any) -> pd.DataFrame:
@@ -102,7 +102,7 @@ def measure(notebook: Any) -> pd.DataFrame:
     for step, section, action, entries in PANELS:
         go_to(notebook, step, section)
         for label, value in entries.items():
-            enter(explorer, label, value)
+            enter(explorer.get_by_role("tabpanel"), label, value)
         name = ": ".join(filter(None, [step, section or action]))
         times[name] = {"run": settled(notebook, button(explorer, action).last.click) if action else np.nan}
     for (step, section, _, _), row in reversed(list(zip(PANELS, times.values(), strict=True))):

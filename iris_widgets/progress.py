@@ -1,5 +1,6 @@
 """How long work reports to whoever waits for it: a progress bar, a widget, or nobody."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,15 +50,40 @@ class Listener(Progress):
         self.warnings.append(message)
 
 
+class _Output:
+    """A line under a cell, to write a bar to. A closed widget would read "model not found" in the saved notebook."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._handle: Any = None
+
+    def write(self, text: str) -> None:
+        if text := text.strip():
+            self.show(text)
+
+    def show(self, text: str) -> None:
+        from IPython.display import display
+
+        if self._handle:
+            self._handle.update({"text/plain": text}, raw=True)
+        elif text:
+            self._handle = display({"text/plain": text}, raw=True, display_id=True)
+
+
 class _Bar(Progress):
     def __init__(self) -> None:
         self._bar: Any = None
+        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        self._output: Any = _Output() if hasattr(shell, "kernel") else None
 
     def stage(self, label: str, total: int | None = None) -> None:
-        from tqdm.auto import tqdm
+        from tqdm import tqdm
 
-        self.close()
-        self._bar = tqdm(desc=label, total=total, leave=False)
+        if self._bar is not None:
+            self._bar.close()
+        shape = None if total else "{desc}…"
+        self._bar = tqdm(desc=label, total=total, leave=False, file=self._output, position=0, bar_format=shape)
 
     def advance(self, steps: int = 1, loss: float | None = None) -> None:
         if loss is not None:
@@ -67,6 +93,8 @@ class _Bar(Progress):
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+        if self._output:
+            self._output.show("")
 
 
 @contextmanager

@@ -27,4 +27,14 @@ def test_a_notebook_and_its_folded_answers_run_offline_and_leave_a_picture_of_ea
         assert "application/vnd.jupyter.widget-view+json" in widget.data
         assert "image/png" in picture.data
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    widgets = [output for output in outputs if "application/vnd.jupyter.widget-view+json" in output.get("data", {})]
+    assert len(widgets) == len(explorers)  # a closed one, such as a progress bar, is an error once reopened
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+
+
+def test_the_readmes_example_runs(tmp_path, monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (NOTEBOOKS[0].parents[1] / "README.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("iris_widgets.model.fast.fit.default_steps", lambda _cells: 100)
+    exec(code, {})
+    assert {file.name for file in tmp_path.iterdir()} == {"results.h5ad", "results.html"}

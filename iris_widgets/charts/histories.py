@@ -115,7 +115,7 @@ def _rows(curves: pd.DataFrame, by: str, colour: alt.Color | alt.ColorValue, sha
     curves = curves.assign(low=curves["mean"] - error, high=(curves["mean"] + error).clip(upper=top))
     base = chart_of(curves).encode(alt.X("position:Q", title="Position").scale(zero=False, nice=False), colour)
     scale = alt.Scale(domain=[0, 1], clamp=True) if shares else alt.Scale()
-    axis = alt.Axis(title=None, format=shares or "~g", tickCount=1 if shares else 2)
+    axis = alt.Axis(title=None, format=shares or ".4~f", tickCount=1 if shares else 2)
     layers = alt.layer(
         base.mark_area(opacity=0.25).encode(alt.Y("low:Q", scale=scale, axis=axis), y2="high:Q"),
         base.mark_line(strokeWidth=1.8).encode(y="mean:Q"),

@@ -19,7 +19,7 @@ def signal_network(nodes: pd.DataFrame, edges: pd.DataFrame, most: int = MOST_NO
 
     A node's size is its level, and an edge's shade its strength. Click a ligand to follow it.
     """
-    check_table(nodes, "the .nodes of external signals", "gene", "role", "level")
+    check_table(nodes, "the .nodes of external signals", "gene", "role", "level", "group")
     check_table(edges, "the .edges of external signals", "from", "to", "layer", "strength")
     place = {gene: at for at, gene in enumerate(nodes.loc[nodes["role"] == LIGAND, "gene"])}
     edges = strongest(edges.sort_values("from", key=lambda genes: genes.map(place), kind="stable"), most)
@@ -45,14 +45,18 @@ def signal_network(nodes: pd.DataFrame, edges: pd.DataFrame, most: int = MOST_NO
     picked = alt.selection_point("picked", fields=["name", "role"], toggle=False)
     following = f"isValid(picked.name) && picked.role[0] == '{LIGAND}'"
     on_path = "indexof(datum.ligands, picked.name[0]) >= 0"
-    faint = min(0.5, 6 / np.sqrt(max(len(edges), 1)))
+    faint = min(0.7, 9 / np.sqrt(max(len(edges), 1)))
     across, down = alt.X("x:Q", scale=None), alt.Y("y:Q", scale=None)
     rules = chart_of(lines).mark_rule(
         color=alt.ExprRef(f"{following} && {on_path} ? '{ACCENT}' : '{GREY}'"),
         opacity=alt.ExprRef(f"({following} ? ({on_path} ? 0.9 : 0.03) : {faint}) * (0.3 + 0.7 * datum.strength)"),
     )
     shade = alt.ExprRef(f"{following} && !({on_path}) ? 0.25 : 1")
-    base = chart_of(placed).encode(across, down, tooltip=tips("name", "role", "group", level=".2f"))
+    placed["expression"] = [
+        f"{level:.2f} in {group}" if group else "from outside, and taken as 1"
+        for level, group in zip(placed["level"], placed["group"], strict=True)
+    ]
+    base = chart_of(placed).encode(across, down, tooltip=tips("name", "role", "expression"))
     dots = base.mark_circle(color=ACCENT, opacity=shade).encode(alt.Size("level:Q", legend=None).scale(range=[12, 110]))
     side = f"datum.role == '{LIGAND}'"
     names = base.mark_text(

@@ -18,7 +18,6 @@ from iris_widgets.charts.figure import (
     pathway_scale,
     tips,
 )
-from iris_widgets.charts.palette import group_colours
 from iris_widgets.errors import check_table
 from iris_widgets.protocols.design import KINDS
 from iris_widgets.protocols.reagents import ADD, INHIBIT, TEST, WITHHOLD
@@ -27,6 +26,7 @@ from iris_widgets.protocols.screen_files import MATCHED
 _WIDTH = 760
 _FILL = {ADD: 0.6, TEST: 0.2, INHIBIT: 0, WITHHOLD: 0}
 _SIGNS = {ADD: "", TEST: "? ", INHIBIT: "⊣ ", WITHHOLD: ""}
+_WELLS = ("#d9a6d0", "#a2d5cc", "#e4d8a5", "#b5ade6")  # pale and opaque, for black numbers on any background
 _MOST_PLATES, _MOST_BARCODES = 12, 400
 
 
@@ -95,7 +95,7 @@ def plates(table: pd.DataFrame) -> Figure:
         table["plate"] <= _MOST_PLATES, ["plate", "well", "row", "column", "condition", "kind", "replicate"]
     ]
     number = table["condition"].str.extract(r" (\d+)$", expand=False).where(table["kind"] != KINDS[0], "C")
-    kinds = dict(zip(KINDS, group_colours(len(KINDS)), strict=True))
+    kinds = dict(zip(KINDS, _WELLS, strict=True))
     base = chart_of(table.assign(number=number)).encode(
         alt.X("column:O", title=None).axis(orient="top", labelAngle=0),
         alt.Y("row:N", title=None),
@@ -104,8 +104,8 @@ def plates(table: pd.DataFrame) -> Figure:
     present = in_order(table, "kind")
     colour = alt.Color("kind:N", title=None).scale(domain=present, range=[kinds.get(kind, GREY) for kind in present])
     layers = alt.layer(
-        base.mark_circle(size=560, opacity=0.5).encode(colour),
-        base.mark_text(fontSize=9).encode(text="number:N"),
+        base.mark_circle(size=560, opacity=1).encode(colour),
+        base.mark_text(fontSize=9, color="black").encode(text="number:N"),
         width=alt.Step(27),
         height=alt.Step(27),
     )
@@ -148,7 +148,7 @@ def _on_axis(table: pd.DataFrame, number: str) -> tuple[pd.DataFrame, alt.X]:
     table["room"] = _WIDTH * (end - start) / (end.max() - start.min()) - 6
     ticks = sorted({*start, *end} if timed else {*table[number]})
     axis = alt.X("start:Q", title="Day" if timed else "Step").scale(domain=[start.min(), end.max()], nice=False)
-    return table, axis.axis(values=ticks, tickCount=len(ticks), format="~g", grid=bool(timed))
+    return table, axis.axis(values=ticks, tickCount=len(ticks), format=".4~f", grid=bool(timed))
 
 
 def _lanes(table: pd.DataFrame, axis: alt.X, lane: str, colours: Colours, details: list[alt.Tooltip]) -> list[Any]:

@@ -151,7 +151,7 @@ def external_signals(
     column, cells = named_or_likely(adata, groupby, CELL_TYPE), adata.obs_names
     with reporting(progress) as reporter:
         reporter.stage("Reading the database")
-        tables, typed = read_database(database), _typed_targets(adata, column, targets, layer, reporter)
+        tables, typed = read_database(database), _typed_targets(adata, column, targets, method, layer, reporter)
         sent = None if senders is None else _sender_levels(senders, sender_groupby, reporter)
         levels = read_levels(adata, column, layer, reporter)
         tables, names = levels.naming.database(tables, database is None, method == EXFINDER), levels.naming.names(typed)
@@ -202,10 +202,13 @@ def _merged(earlier: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _typed_targets(
-    adata: AnnData, column: str | None, targets: Any, layer: str | None, progress: Progress
+    adata: AnnData, column: str | None, targets: Any, method: str, layer: str | None, progress: Progress
 ) -> list[str]:
     if column and isinstance(targets, str | int) and as_text(targets) in few_groups(adata, column).categories:
         return signal_targets(adata, targets, groupby=column, layer=layer, progress=progress)
+    if column and isinstance(targets, str) and method == RANKED:  # which has no use for a single gene
+        groups = listed(few_groups(adata, column).categories, 40)
+        raise InputError(f"No cell has {targets!r} in {column!r}. Choose from {groups}, or give a list of genes.")
     typed = list(dict.fromkeys(str(gene).strip() for gene in as_list(() if targets is None else targets)))
     if not 0 < len(typed) <= MOST_TARGETS:
         raise InputError(

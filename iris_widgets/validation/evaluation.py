@@ -34,8 +34,8 @@ class Evaluation:
     runs
         The same for each `seed`, with the `threshold` and the `setting` that tuning chose.
     wins
-        For each other `method` and `metric`: `iris_wins`, `method_wins` and `ties` over pathways and
-        folds, and the one-sided binomial tests `p_iris_better` and `p_method_better`.
+        For each other `method` and `metric`: `iris_wins`, `method_wins` and `ties`, which are within 0.001,
+        over pathways and folds, and the one-sided binomial tests `p_iris_better` and `p_method_better`.
     curves
         `x` and `y` of each `curve`: `roc`, `precision-recall` and, with each bin's `share` of the cells,
         `calibration`.

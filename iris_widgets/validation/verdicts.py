@@ -11,6 +11,7 @@ from iris_widgets.validation.scoring import METRICS, TITLES
 
 _COMPARED = ["method", "pathway", "metric", "value"]
 _VISIBLE = 0.001
+"""A smaller difference is a tie: tables show three decimals."""
 _WINS = ["method", "metric", "iris_wins", "method_wins", "ties", "p_iris_better", "p_method_better"]
 
 
@@ -20,8 +21,8 @@ def wins(metrics: pd.DataFrame) -> pd.DataFrame:
     for (method, metric), pairs in _beside_iris(long, ["pathway", "fold", "metric"]).groupby(
         ["method", "metric"], sort=False
     ):
-        lead = (pairs["iris"] - pairs["value"]).round(9)
-        won, lost = int((lead > 0).sum()), int((lead < 0).sum())
+        lead = pairs["iris"] - pairs["value"]
+        won, lost = int((lead >= _VISIBLE).sum()), int((lead <= -_VISIBLE).sum())
         tails = (float(bdtrc(count - 1, won + lost, 0.5)) for count in (won, lost))
         rows.append((method, metric, won, lost, len(lead) - won - lost, *tails))
     return pd.DataFrame(rows, columns=_WINS)

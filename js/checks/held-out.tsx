@@ -73,6 +73,7 @@ export function Evaluation({ result, children }: { result: Result; children?: Co
             onChange={(to) => act("choose", { metric: to })}
           />
         )}
+        <span class="iw-muted">Tested on {result.held}</span>
         {result.simulated && <Badge>Simulated screens</Badge>}
       </div>
     </Report>

@@ -24,6 +24,7 @@ export interface Result {
   blocks: (ChartBlock | TableBlock)[];
   messages: [kind: "success" | "warning", text: string][];
   /** Of an evaluation. */
+  held?: string;
   metric?: string;
   view?: string;
   simulated?: boolean;

@@ -81,6 +81,8 @@ export interface HistoryParts {
     likely: Record<"cellType" | "stage" | "sample", string | null>;
     receptors: Record<string, string>;
     clusters: { cluster: string; cells: number; markers: string; name: string }[];
+    /** What the stored results were made from, perhaps in code. */
+    stored: { lineages: string[]; targets: string };
     forms: Partial<Forms>;
   };
   traced: {

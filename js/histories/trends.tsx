@@ -51,9 +51,9 @@ export function Trends() {
 }
 
 function TrendsForm() {
-  const { result, pathways, calls, lineages, current, forms } = usePart("tracing");
+  const { result, pathways, calls, lineages, current, stored, forms } = usePart("tracing");
   const act = useAct();
-  const plain = { lineages: [], pathways, expected: {}, genes: "", smooth: false, errors: "standard" };
+  const plain = { lineages: stored.lineages, pathways, expected: {}, genes: "", smooth: false, errors: "standard" };
   const start = forms.trends ?? plain;
   const offered = lineages.map(({ value }) => value);
   const kept = start.lineages.filter((name) => offered.includes(name));

@@ -71,7 +71,7 @@ function Evidence({ row }: { row: ProtocolRow }) {
   return (
     <span class="iw-row">
       <span>
-        {state} <small>{`${percent(share)} on${samples ? `, ${agree}/${samples} samples agree` : ""}`}</small>
+        {state} <small>{`(${percent(share)} called${samples ? `, ${agree}/${samples} samples agree` : ""})`}</small>
       </span>
       {edited && <Badge>edited</Badge>}
     </span>

@@ -72,10 +72,17 @@ function Summarise({ view }: { view: string }) {
 }
 
 function LigandForm({ selected }: { selected: number }) {
-  const { likely, forms } = usePart("tracing");
+  const { likely, stored, forms } = usePart("tracing");
   const { summary } = usePart("model");
   const act = useAct();
-  const start = { genes: "", n: 20, method: "ranked", database: ["", "", ""], senders: "", senderColumn: "" };
+  const start = {
+    genes: stored.targets,
+    n: 20,
+    method: "ranked",
+    database: ["", "", ""],
+    senders: "",
+    senderColumn: "",
+  };
   const [form, change] = useForm<SignalForms["ligands"]>(
     forms.ligands ?? { ...start, source: ["typed"], groupby: likely.cellType ?? "" },
   );
@@ -123,7 +130,7 @@ function LigandForm({ selected }: { selected: number }) {
             label="Target genes"
             titled
             value={form.genes}
-            placeholder="ISG15, MX1, IFIT1"
+            placeholder="such as ISG15, MX1, IFIT1"
             onInput={(genes) => change({ genes })}
           />
         )}

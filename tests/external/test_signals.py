@@ -223,3 +223,8 @@ def test_what_cannot_be_sought_is_refused_and_nothing_is_written(cells, options,
     with pytest.raises(iw.InputError, match=cause):
         iw.external_signals(cells, **{"targets": TARGETS} | options)
     assert "iris" not in cells.uns
+
+
+def test_a_misspelt_group_is_answered_with_the_groups(cells):
+    with pytest.raises(iw.InputError, match=r"No cell has 'BB' in 'cell_type'.*'B'"):
+        iw.external_signals(cells, "cell_type", "BB")

@@ -158,3 +158,11 @@ def test_a_new_prediction_makes_a_history_stale_and_another_lineage_does_not(tra
     assert not traced.uns["iris"]["history"]["stale"]
     iw.predict(traced, simulated_model)
     assert traced.uns["iris"]["history"]["stale"]
+
+
+def test_a_pulse_is_called_one_and_a_steady_change_is_not(traced):
+    (said,) = (text for text in iw.history(traced, "heart", progress=False).findings if "main combinations" in text)
+    assert "Wnt rises and then falls" in said  # on in the streak and the nascent mesoderm alone
+    assert "RA rises (" in said
+    assert "TgfB falls (" in said
+    assert "Shh" not in said

@@ -174,3 +174,12 @@ def test_a_new_explorer_of_the_saved_file_shows_the_same(clicked_through, open_p
     assert [part for part in VIEW_PARTS if again[part] != clicked_through[part]] == []
     assert shown_selection(again) == shown_selection(clicked_through)
     assert again.app.code == clicked_through.app.code
+
+
+def test_labels_have_the_colours_of_the_calls_that_they_should_match(open_page, cells, predicted):
+    predicted(cells)
+    page, colours = open_page(cells), {}
+    for colour in ("combination:", "column:IFN_class"):
+        page.click("choose", colour=colour)
+        colours |= {entry["label"]: entry["colour"] for entry in page["colouring"]["entries"]}
+    assert (colours["Stim"], colours["Ctrl"]) == (colours["IFN+"], colours["IFN-"])

@@ -9,6 +9,7 @@ from iris_widgets.data import keys
 from iris_widgets.data.columns import as_text, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.embeddings import coordinates, embedding_keys
 from iris_widgets.data.expression import own_genes
+from iris_widgets.data.labels import CONTROL, STIMULATED, usual_meaning
 from iris_widgets.errors import InputError
 from iris_widgets.histories import embedding as layouts
 from iris_widgets.widgets import catalogue
@@ -193,8 +194,17 @@ def _group_colours(session: Session, column: str, labels: list[str]) -> list[str
     declared = [as_text(value) for value in values.cat.categories] if hasattr(values, "cat") else labels
     stored = list(session.adata.uns.get(f"{column}_colors", []))
     usable = len(stored) >= len(declared) and all(map(is_color_like, stored))
-    colours = dict(zip(declared, map(to_hex, stored) if usable else palette.group_colours(len(declared)), strict=False))
+    colours = dict(zip(declared, map(to_hex, stored) if usable else _own_colours(declared), strict=False))
     return [colours[label] for label in labels]
+
+
+def _own_colours(labels: list[str]) -> list[str]:
+    """Make controls grey, as cells with no call are, so that labels and calls can be compared by eye."""
+    colours = palette.group_colours(len(labels))
+    meanings = [usual_meaning(label) for label in labels[:3]]
+    if len(labels) == 2 and set(meanings) == {STIMULATED, CONTROL}:
+        return [colours[0] if meaning == STIMULATED else palette.ALL_OFF for meaning in meanings]
+    return colours
 
 
 @memoised

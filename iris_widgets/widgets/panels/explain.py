@@ -62,8 +62,9 @@ def _ablation(session: Session, record: store.Record, _pathway: str | None) -> S
     curves, fits, genes = (record.tables[name] for name in ("curves", "fits", "genes"))
     caption = (
         f"{record.params['cells']:,} cells; genes by {record.params['arguments']['rank_by']}. "
-        f"{_AGAINST[fits['against'].iloc[0]]} The line is the exponential fit, and ★ marks a response gene."
+        f"{_AGAINST[fits['against'].iloc[0]]} 0% is chance, and the line is the exponential fit."
     )
+    caption += " ★ marks a response gene." * bool(genes["response_gene"].any())
     halves = fits[["pathway", "auroc", "half_fitted", "half_observed", "reason"]].round(
         {"half_fitted": 0, "half_observed": 0}
     )

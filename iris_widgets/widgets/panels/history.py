@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from anndata import AnnData
+
 from iris_widgets.data import keys, store
 from iris_widgets.data.conventions import SAMPLE, STAGE, likely_column
 from iris_widgets.data.selection import rules_of, selected
@@ -44,11 +46,20 @@ def _offered(session: Session, result: Result | None) -> State:
             "sample": likely_column(adata, SAMPLE),
         },
         "receptors": {name: format_genes(genes) for name, genes in responders.receptor_sets(pathways).items()},
+        "stored": {
+            "lineages": [name or "" for name in _arguments(adata, keys.HISTORY_RECORD).get("lineages") or ()],
+            "targets": ", ".join(_arguments(adata, keys.SIGNALS_RECORD).get("targets", ())),
+        },
         "clusters": [
             row | {"name": names.get(row["cluster"], "")}
             for row in (clustered.tables["clusters"].to_dict("records") if clustered else [])
         ],
     }
+
+
+def _arguments(adata: AnnData, key: str) -> State:
+    record = store.read(adata, key)
+    return record.params["arguments"] if record else {}
 
 
 def shown_calls(session: Session) -> State:

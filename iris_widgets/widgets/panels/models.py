@@ -161,7 +161,10 @@ def score(session: Session) -> None:
     layer, genes = catalogue.chosen_layer(session), gene_lists.all_sets(session)
 
     def work(job: Job) -> None:
-        response_scores(session.adata, genes, layer=layer, progress=job)
+        found = response_scores(session.adata, genes, layer=layer, progress=job)
+        if session.step == "explain":  # Predict has a report of its own
+            scored = ", ".join(found.loc[found["found"] > 0, "pathway"])
+            session.tell("success", f"Scored {scored}.", "See the scores", "go", step="explore")
         session.choose(step=session.step, result=keys.RESPONSE_RECORD)
 
     session.start("score", work)

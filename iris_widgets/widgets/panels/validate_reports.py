@@ -109,7 +109,8 @@ def _evaluation(session: Session, record: store.Record, metric: str, view: str) 
             table_block("Every fold", tables["metrics"]),
             table_block("Why values are missing", _reasons(tables["metrics"])),
         ]
-    return report(*blocks, messages=messages, metric=metric, view=view, simulated=record.params["simulated"])
+    held = ", ".join(record.params["folds"])
+    return report(*blocks, messages=messages, held=held, metric=metric, view=view, simulated=record.params["simulated"])
 
 
 def _reasons(metrics: pd.DataFrame) -> pd.DataFrame:

@@ -47,7 +47,7 @@ _SENTENCES = {
     keys.RECOVERY_RECORD: "Each group was removed in turn, and its ligands were sought as external",
 }
 _FILES = {"published", "counts", "barcodes", "conditions", "gene_sets", "database", "senders"}
-_NOT_SETTINGS = {"cells", "other", "key_added", "number", "after", "unreachable", "ordered", "missing", *_FILES}
+_NOT_SETTINGS = {"cells", "other", "key_added", "number", "after", "unreachable", "ordered", *_FILES}
 _LIBRARIES = ("anndata", "numpy", "scipy", "scikit-learn", "torch", "scanpy", "scvi-tools", "gseapy", "igraph")
 _MOST_LISTED = 24
 
@@ -112,7 +112,8 @@ def _listed(settings: dict[str, Any], may_show: Callable[[str], bool]) -> str:
 
 def _written(value: Any) -> str:
     if isinstance(value, dict):
-        value = [f"{key}: {_written(entry)}" for key, entry in value.items()]
+        unweighted = all(isinstance(entry, float) and entry == 1 for entry in value.values())
+        value = list(value) if unweighted else [f"{key}: {_written(entry)}" for key, entry in value.items()]
     if not isinstance(value, list):
         return str(value)
     rest = f" and {len(value) - _MOST_LISTED:,} more" if len(value) > _MOST_LISTED else ""

@@ -1,8 +1,11 @@
 """Keep a picture of the views under an Explorer, for readers who have no kernel."""
 
+from contextlib import suppress
+
 from IPython.display import DisplayHandle
 
 from iris_widgets.data import store
+from iris_widgets.errors import InputError
 from iris_widgets.widgets import catalogue
 from iris_widgets.widgets.panels import cells, combinations, lineage, selections
 from iris_widgets.widgets.session import Session, State
@@ -25,13 +28,15 @@ class Still:
 
     def show(self) -> None:
         """Add the picture to the running cell's outputs."""
-        self._drawn = self._views()
-        self._output.display(**self._picture())
+        with suppress(InputError):  # the Explorer itself says what is wrong with the AnnData
+            self._drawn = self._views()
+            self._output.display(**self._picture())
 
     def _redraw(self) -> None:
-        if self._drawn and (views := self._views()) != self._drawn:
-            self._drawn = views
-            self._output.update(**self._picture())
+        with suppress(InputError):
+            if self._drawn and (views := self._views()) != self._drawn:
+                self._drawn = views
+                self._output.update(**self._picture())
 
     def _views(self) -> dict[str, State]:
         with store.lock:
