@@ -10,6 +10,7 @@ from iris_widgets.charts.figure import (
     Figure,
     by_pathway,
     chart_of,
+    either,
     figure,
     in_order,
     pathway_colour,
@@ -83,7 +84,7 @@ def sweep(table: pd.DataFrame, pathway: str | None = None) -> Figure:
         base.mark_rect().encode(
             alt.Color("auprc:Q", title="Held-out AUPRC").scale(domain=[low, high], range=VIRIDIS).legend(format=".3f")
         ),
-        base.mark_text().encode(text="text:N", color=alt.condition(light, alt.value("black"), alt.value("white"))),
+        base.mark_text().encode(text="text:N", color=either(alt.ColorValue, light, "black", "white")),
         width=alt.Step(56),
         height=alt.Step(40),
     )

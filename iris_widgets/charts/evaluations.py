@@ -8,6 +8,7 @@ from iris_widgets.charts.figure import (
     Figure,
     by_pathway,
     chart_of,
+    either,
     figure,
     in_order,
     tips,
@@ -60,8 +61,8 @@ def curves(table: pd.DataFrame, curve: str = "roc") -> Figure:
     )
     lines = base.mark_line().encode(
         _colour(table, legend=True),
-        strokeWidth=alt.condition(alt.datum.method == runs.IRIS, alt.value(2.2), alt.value(1.2)),
-        strokeDash=alt.condition(alt.datum.method == runs.CHANCE, alt.value([4, 3]), alt.value([1, 0])),
+        strokeWidth=either(alt.StrokeWidthValue, alt.datum.method == runs.IRIS, 2.2, 1.2),
+        strokeDash=either(alt.StrokeDashValue, alt.datum.method == runs.CHANCE, [4, 3], [1, 0]),
         tooltip=tips("method"),
     )
     ideal = base.mark_line(color=GREY, strokeDash=[4, 3], strokeWidth=1).encode(alt.Y("x:Q", title=up))

@@ -1,8 +1,8 @@
 """What the charts of finished results share. Unlike those of the linked views, they hold their own data."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import altair as alt
 import pandas as pd
@@ -13,6 +13,7 @@ GREY, ACCENT = "#8a919b", "#6c78e0"
 """They show on both white and black."""
 
 Colours = Mapping[str, str] | None
+_Channel = TypeVar("_Channel")
 
 
 class Figure(alt.VConcatChart):
@@ -38,7 +39,8 @@ def figure(chart: Any) -> Figure:
 def chart_of(table: pd.DataFrame) -> alt.Chart:
     """Start a chart of a table, of any length."""
     chart = alt.Chart()
-    chart.data = {"values": json.loads(table.to_json(orient="records", double_precision=12))}
+    # A tuple, which Altair does not copy, row by row, each time that a chart is built upon.
+    chart.data = {"values": tuple(json.loads(table.to_json(orient="records", double_precision=12)))}
     return chart
 
 
@@ -64,6 +66,16 @@ def pathway_scale(table: pd.DataFrame, colours: Colours) -> alt.Scale:
     names = in_order(table, "pathway")
     known = pathway_colours(names) | dict(colours or {})
     return alt.Scale(domain=names, range=[known[name] for name in names])
+
+
+def either(channel: Callable[..., _Channel], test: object, then: object, otherwise: object) -> _Channel:
+    """Give a channel one of two values. Altair would validate an `alt.condition`, which is much of a chart's time."""
+    return channel(otherwise, condition={"test": str(test), "value": then})
+
+
+def pale_unless_significant() -> alt.OpacityValue:
+    """Fade the marks whose row is not `significant`."""
+    return either(alt.OpacityValue, "datum.significant", 1, 0.3)
 
 
 def tips(*names: str, **numbers: str) -> list[alt.Tooltip]:

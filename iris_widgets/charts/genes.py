@@ -11,6 +11,7 @@ from iris_widgets.charts.figure import (
     by_pathway,
     chart_of,
     figure,
+    pale_unless_significant,
     pathway_colour,
     tips,
 )
@@ -85,7 +86,7 @@ def enrichment(table: pd.DataFrame, top: int = 12, colours: Colours = None) -> F
                 labelExpr=r"replace(datum.value, / \(GO:\d+\)$/, '')", labelLimit=400
             ),
             pathway_colour(table, colours),
-            opacity=alt.condition("datum.significant", alt.value(1), alt.value(0.3)),
+            opacity=pale_unless_significant(),
             tooltip=tips("term", "leading", nes=".2f", fdr=".2g", size="d"),
         )
     )

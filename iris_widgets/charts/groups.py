@@ -4,7 +4,19 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from iris_widgets.charts.figure import ACCENT, GREY, Colours, Figure, chart_of, figure, in_order, pathway_colour, tips
+from iris_widgets.charts.figure import (
+    ACCENT,
+    GREY,
+    Colours,
+    Figure,
+    chart_of,
+    either,
+    figure,
+    in_order,
+    pale_unless_significant,
+    pathway_colour,
+    tips,
+)
 from iris_widgets.errors import check_table
 from iris_widgets.metrics import SIGNIFICANT
 
@@ -60,7 +72,7 @@ def pathway_enrichment(table: pd.DataFrame, colours: Colours = None) -> Figure:
         base.mark_bar().encode(
             across,
             pathway_colour(table, colours),
-            opacity=alt.condition("datum.significant", alt.value(1), alt.value(0.3)),
+            opacity=pale_unless_significant(),
         ),
         base.mark_tick(color=GREY, thickness=2).encode(x="share_in_others:Q"),
         width=300 if rows == "pathway" else min(max(_WIDTH // len(pathways) - 10, 80), 300),
@@ -78,8 +90,8 @@ def markers(table: pd.DataFrame, top: int = 12) -> Figure:
     )
     bars = base.mark_bar().encode(
         alt.X("log2_fold:Q", title="log2 fold change"),
-        color=alt.condition("datum.auc > 0.5", alt.value(ACCENT), alt.value(GREY)),
-        opacity=alt.condition("datum.significant", alt.value(1), alt.value(0.3)),
+        color=either(alt.ColorValue, "datum.auc > 0.5", ACCENT, GREY),
+        opacity=pale_unless_significant(),
     )
     names = base.mark_text(align="right", x=-6, limit=100).encode(text="name:N")  # a mark, so that it can be clicked
     return figure(alt.layer(bars, names, width=200, height=alt.Step(16)))

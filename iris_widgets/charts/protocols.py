@@ -12,6 +12,7 @@ from iris_widgets.charts.figure import (
     Colours,
     Figure,
     chart_of,
+    either,
     figure,
     in_order,
     pathway_colour,
@@ -132,7 +133,7 @@ def barcodes(table: pd.DataFrame) -> Figure:
         .encode(
             alt.X("cells:Q", title="Cells"),
             alt.Y("outcome:N", title=None, sort=None),
-            color=alt.condition(alt.datum.outcome == MATCHED, alt.value(ACCENT), alt.value(GREY)),
+            color=either(alt.ColorValue, alt.datum.outcome == MATCHED, ACCENT, GREY),
             tooltip=tips("outcome", cells=","),
         )
     )
@@ -159,7 +160,7 @@ def _lanes(table: pd.DataFrame, axis: alt.X, lane: str, colours: Colours, detail
         alt.Fill("pathway:N", scale=colour, legend=None),
         alt.Stroke("pathway:N", scale=colour, legend=None),
         alt.FillOpacity("action:N", legend=None).scale(type="ordinal", domain=list(_FILL), range=list(_FILL.values())),
-        strokeOpacity=alt.condition(alt.datum.action == INHIBIT, alt.value(1), alt.value(0)),
+        strokeOpacity=either(alt.StrokeOpacityValue, alt.datum.action == INHIBIT, 1, 0),
         x2="end:Q",
     )
     return [bars, base.mark_text(fontSize=11, limit=alt.ExprRef("datum.room")).encode(x="middle:Q", text="label:N")]

@@ -3,7 +3,16 @@
 import altair as alt
 import pandas as pd
 
-from iris_widgets.charts.figure import ACCENT, GREY, Figure, chart_of, figure, in_order, tips
+from iris_widgets.charts.figure import (
+    ACCENT,
+    GREY,
+    Figure,
+    chart_of,
+    either,
+    figure,
+    in_order,
+    tips,
+)
 from iris_widgets.charts.palette import VIRIDIS, group_colours
 from iris_widgets.errors import check_table
 from iris_widgets.external.database import LIGAND, TARGET
@@ -17,7 +26,7 @@ def ligands(table: pd.DataFrame, top: int = 15) -> Figure:
     merit = "score" if "score" in table else "outflow"
     evidence = tips("process", "factor", p_corrected=".3f") if merit == "score" else []
     bars = _bars(table[:top].reset_index(names="name"), "name", merit, merit.capitalize()).encode(
-        color=alt.condition("datum.external", alt.value(ACCENT), alt.value(GREY)),
+        color=either(alt.ColorValue, "datum.external", ACCENT, GREY),
         tooltip=tips("name", "receptor", **{merit: ".2f"}) + evidence,
     )
     return figure(bars)

@@ -77,8 +77,8 @@ def _by_cell(rows: list[list[str]], cells: pd.Index) -> pd.DataFrame:
     width, known = max(map(len, rows), default=0), {*cells, *_sequences(cells).dropna()}
 
     def cells_in(values: Sequence[str]) -> int:
-        written = pd.Index(list(values), dtype=object)
-        return int((written.isin(known) | _sequences(written).isin(known)).sum())
+        sequences = _sequences(pd.Index(list(values), dtype=object))
+        return sum(name in known or sequence in known for name, sequence in zip(values, sequences, strict=True))
 
     named = [cells_in(row[:_JUDGED]) for row in rows[:_TITLE_ROWS]]
     first = next((at for at, count in enumerate(named) if count), len(named))
