@@ -1,9 +1,12 @@
 import re
+from functools import partial
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+
+from iris_widgets import datasets
 
 NOTEBOOKS = sorted((Path(__file__).resolve().parents[1] / "notebooks").glob("*.ipynb"))
 OFFLINE = """import sys
@@ -36,5 +39,6 @@ def test_the_readmes_example_runs(tmp_path, monkeypatch):
     (code,) = re.findall(r"```python\n(.*?)```", (NOTEBOOKS[0].parents[1] / "README.md").read_text(), re.DOTALL)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("iris_widgets.model.fast.fit.default_steps", lambda _cells: 100)
+    monkeypatch.setattr(datasets, "simulated_screens", partial(datasets.simulated_screens, 800))
     exec(code, {})
     assert {file.name for file in tmp_path.iterdir()} == {"results.h5ad", "results.html"}

@@ -39,8 +39,7 @@ def figure(chart: Any) -> Figure:
 def chart_of(table: pd.DataFrame) -> alt.Chart:
     """Start a chart of a table, of any length."""
     chart = alt.Chart()
-    # A tuple, which Altair does not copy, row by row, each time that a chart is built upon.
-    chart.data = {"values": tuple(json.loads(table.to_json(orient="records", double_precision=12)))}
+    chart.data = {"values": json.loads(table.to_json(orient="records", double_precision=12))}
     return chart
 
 

@@ -39,7 +39,8 @@ def test_receptors_that_only_follow_depth_are_not_enriched_at_like_depth(traced)
     kept = rng.choice([0.05, 1.0], traced.n_obs)
     traced.X.data = rng.binomial(traced.X.data.astype(int), np.repeat(kept, np.diff(traced.X.indptr))).astype("f4")
     traced.obs["iris_Wnt"] = (rng.random(traced.n_obs) < np.where(kept == 1, 0.7, 0.3)) * 1.0
-    (row,) = iw.receptor_enrichment(traced, {"WNT": ["SIM0001", "FZD1"]}, pathways="Wnt").itertuples()
+    with pytest.warns(iw.IrisWarning, match="counts have changed"):
+        (row,) = iw.receptor_enrichment(traced, {"WNT": ["SIM0001", "FZD1"]}, pathways="Wnt").itertuples()
 
     has, on = traced[:, "SIM0001"].X.toarray().ravel() > 0, traced.obs["iris_Wnt"].to_numpy() > 0.5
     assert row.receptors == "SIM0001"

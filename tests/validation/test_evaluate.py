@@ -81,7 +81,8 @@ def test_wins_are_counted_with_one_sided_binomial_tests_and_a_winning_baseline_i
     result = evaluated[1]
     auroc = result.metrics.pivot(index=["pathway", "fold"], columns="method", values="auroc")
     for row in result.wins.query("metric == 'auroc'").itertuples():
-        won, lost = (auroc["IRIS"] > auroc[row.method]).sum(), (auroc["IRIS"] < auroc[row.method]).sum()
+        lead = auroc["IRIS"] - auroc[row.method]
+        won, lost = (lead >= 0.001).sum(), (lead <= -0.001).sum()
         assert (row.iris_wins, row.method_wins) == (won, lost)
         assert row.p_iris_better == pytest.approx(binomtest(won, won + lost, alternative="greater").pvalue)
         assert row.p_method_better == pytest.approx(binomtest(won, won + lost, alternative="less").pvalue)
