@@ -38,7 +38,7 @@ def tags_from_table(source: Table, cells: pd.Index, names: set[str], progress: P
     )
     has_calls = any(_VERDICTS[0].fullmatch(plain_tag(name)) for name in table.columns)
     if not has_calls and _named(table.columns.tolist(), names) > 1:
-        counts = table.loc[:, [bool(name) and not _TOTALS.match(plain_tag(name)) for name in table.columns]]
+        counts = table.loc[:, [_holds_counts(str(name), own, names) for name, own in table.items()]]
         calls = pd.Series(demultiplexed(_numbers(counts), counts.columns.tolist(), progress), table.index)
     else:
         calls = _calls(table, names)
@@ -118,6 +118,13 @@ def _calls(table: pd.DataFrame, names: set[str]) -> "pd.Series[str]":
         if column.isin(_SINGLET).any():
             calls = calls.where(column.isin(_SINGLET), column.replace({"DBL": DOUBLET, "AMB": NEGATIVE}))
     return calls
+
+
+def _holds_counts(heading: str, cells: "pd.Series[str]", names: set[str]) -> bool:
+    """Pass over totals and remarks. A barcode that the sheet lacks still counts, or its cells would get another."""
+    if not heading or _TOTALS.match(plain_tag(heading)):
+        return False
+    return plain_tag(heading) in names or bool(cells.iloc[:_JUDGED].str.fullmatch(r"[\d.]+").any())
 
 
 def _named(values: Sequence[str], names: set[str]) -> int:

@@ -57,6 +57,12 @@ def write_10x(counts, path, kinds=None):
     return path
 
 
+def test_remarks_beside_barcode_counts_are_passed_over(run, write):
+    counts, tags, truth = run
+    screen = iw.read_screen(counts, tag_counts(tags).assign(remarks="checked"), write("sheet.csv", SHEET))
+    assert (screen.obs["IFN_class"] == truth).mean() > 0.95
+
+
 def test_a_row_of_totals_is_no_condition(run, write):
     counts, tags, truth = run
     screen = iw.read_screen(counts, tags, write("sheet.csv", f"{SHEET}Total,2\n"))
