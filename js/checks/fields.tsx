@@ -33,9 +33,15 @@ export function Sections<Name extends string>({ sections, shown, choice }: Secti
 }
 
 /** A form's values. They go to Python whole, with the click that runs it. */
-export function useForm<Form>(initial: Form): [Form, (changes: Partial<Form>) => void] {
+export function useForm<Form>(initial: Form) {
   const [form, setForm] = useState(initial);
-  return [form, (changes) => setForm((old) => ({ ...old, ...changes }))];
+  const change = (changes: Partial<Form>) => setForm((old) => ({ ...old, ...changes }));
+  /** The properties that tie a titled menu or field to one of the values. */
+  function field<Key extends keyof Form>(key: Key) {
+    const set = (to: Form[Key]) => setForm((old) => ({ ...old, [key]: to }));
+    return { titled: true, value: form[key], onInput: set, onChange: set };
+  }
+  return { form, change, field };
 }
 
 interface CheckProps {

@@ -11,8 +11,8 @@ export function Saliency() {
   const { report } = usePart("explanation");
   const selection = useSelection();
   const act = useAct();
-  const [{ selected }, change] = useForm({ selected: false });
-  const some = selected && selection.size > 0;
+  const { form, change } = useForm({ selected: false });
+  const some = form.selected && selection.size > 0;
   const scopes = [{ value: "all", label: "All cells" }];
   if (selection.size) scopes.push({ value: "selected", label: plural(selection.size, "selected cell") });
   return (
@@ -52,7 +52,7 @@ export function Ablation() {
   const { report } = usePart("explanation");
   const sources = useSources();
   const act = useAct();
-  const [form, change] = useForm(forms.ablation ?? { source: "cells", rank_by: rankings[0] });
+  const { form, change, field } = useForm(forms.ablation ?? { source: "cells", rank_by: rankings[0] });
   const source = sources.some(({ value }) => value === form.source) ? form.source : "cells";
   return (
     <>
@@ -65,13 +65,7 @@ export function Ablation() {
           beside={
             <>
               <Select label="Cells" titled value={source} options={sources} onChange={(to) => change({ source: to })} />
-              <Select
-                label="Rank genes by"
-                titled
-                value={form.rank_by}
-                options={rankings}
-                onChange={(to) => change({ rank_by: to })}
-              />
+              <Select label="Rank genes by" options={rankings} {...field("rank_by")} />
             </>
           }
         />
@@ -87,7 +81,7 @@ export function Enrichment() {
   const { forms } = usePart("explain");
   const { report, pathways } = usePart("explanation");
   const act = useAct();
-  const [form, change] = useForm(forms.enrichment ?? { own: false, path: "", min_size: 15 });
+  const { form, change, field } = useForm(forms.enrichment ?? { own: false, path: "", min_size: 15 });
   if (pathways.length === 0) {
     return (
       <Empty title="This needs a saliency" text="Enrichment tests the genes in the order of their saliency.">
@@ -115,22 +109,8 @@ export function Enrichment() {
               ]}
               onChange={(to) => change({ own: to === "own" })}
             />
-            {form.own && (
-              <TextField
-                label="GMT file"
-                titled
-                value={form.path}
-                placeholder="sets.gmt"
-                onInput={(path) => change({ path })}
-              />
-            )}
-            <NumberField
-              label="Smallest set"
-              titled
-              value={form.min_size}
-              most={500}
-              onChange={(size) => change({ min_size: size })}
-            />
+            {form.own && <TextField label="GMT file" placeholder="sets.gmt" {...field("path")} />}
+            <NumberField label="Smallest set" most={500} {...field("min_size")} />
           </>
         }
       />

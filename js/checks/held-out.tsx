@@ -85,7 +85,7 @@ function Setup({ pathways }: { pathways: string[] }) {
   const columns = useGroupColumns().filter(({ values }) => values.length > 1);
   const names = columns.map(({ name }) => name);
   const act = useAct();
-  const [form, change] = useForm<TestForm>(
+  const { form, change, field } = useForm<TestForm>(
     forms.test ?? {
       kind: screenKey && names.includes(screenKey) ? "column" : "random",
       column: screenKey ?? "",
@@ -149,14 +149,8 @@ function Setup({ pathways }: { pathways: string[] }) {
               onChange={(sign) => change({ signs: { ...form.signs, [name]: sign } })}
             />
           ))}
-        <Select
-          label="Share added to training"
-          titled
-          value={form.share}
-          options={options(SHARES)}
-          onChange={(share) => change({ share })}
-        />
-        <NumberField label="Seeds" titled value={form.repeats} most={100} onChange={(repeats) => change({ repeats })} />
+        <Select label="Share added to training" options={options(SHARES)} {...field("share")} />
+        <NumberField label="Seeds" most={100} {...field("repeats")} />
       </div>
       {form.kind === "groups" && (
         <>

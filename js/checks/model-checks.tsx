@@ -19,7 +19,7 @@ export function FixedModel() {
   const { modelPathways, ownColumns, forms } = usePart("validate");
   const { report } = usePart("validation");
   const [hasModel, sources, screenColumns, act] = [useHasModel(), useSources(), useGroupColumns(), useAct()];
-  const [form, change] = useForm(forms.fixed ?? { source: "cells", labels: {}, groups: [] as string[] });
+  const { form, change } = useForm(forms.fixed ?? { source: "cells", labels: {}, groups: [] as string[] });
   const source = sources.some(({ value }) => value === form.source) ? form.source : "cells";
   const names = (source === "cells" ? ownColumns : screenColumns).map(({ name }) => name);
   const labels = source === "cells" ? stillOffered(form.labels, modelPathways, ownColumns) : {};

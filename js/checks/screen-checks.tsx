@@ -12,7 +12,7 @@ export function Architecture() {
   const { report } = usePart("validation");
   const training = useRunning("train");
   const act = useAct();
-  const [form, change] = useForm(forms.sweep ?? defaultGrid);
+  const { form, change } = useForm(forms.sweep ?? defaultGrid);
   const architectures = SIZES.reduce((product, [key]) => product * form[key].length, 1);
   return (
     <>
@@ -68,7 +68,7 @@ export function CarryOver() {
   const { report, tests, test, testPathways } = usePart("validation");
   const columns = useGroupColumns();
   const act = useAct();
-  const [form, change] = useForm(forms.carry ?? { labels: {} });
+  const { form, change } = useForm(forms.carry ?? { labels: {} });
   const labels = stillOffered(form.labels, testPathways, columns);
   return (
     <>
@@ -107,7 +107,7 @@ export function Conditions() {
   const { report } = usePart("validation");
   const names = useGroupColumns().map(({ name }) => name);
   const act = useAct();
-  const [form, change] = useForm(forms.diversity ?? { groupby: screenKey ? [screenKey] : [], signals: true });
+  const { form, change } = useForm(forms.diversity ?? { groupby: screenKey ? [screenKey] : [], signals: true });
   const groupby = form.groupby.filter((name) => names.includes(name));
   return (
     <>

@@ -23,7 +23,7 @@ export function ShareDrawer() {
 function PageForm({ offer }: { offer: ShareOffer }) {
   const act = useAct();
   const running = useRunning("share");
-  const [form, change] = useForm(
+  const { form, change, field } = useForm(
     offer.form ?? { path: "iris_results.html", title: "IRIS results", genes: "", columns: offer.usual, leftOut: [] },
   );
   const results = offer.results.map(({ value }) => value);
@@ -47,15 +47,9 @@ function PageForm({ offer }: { offer: ShareOffer }) {
         onChange={(to) => change({ leftOut: without(results, to) })}
       />
       <Form onSubmit={() => act("export_page", { form })}>
-        <TextField
-          label="Genes to share"
-          titled
-          placeholder="AXIN2, ID1"
-          value={form.genes}
-          onInput={(genes) => change({ genes })}
-        />
-        <TextField label="Title" titled value={form.title} onInput={(title) => change({ title })} />
-        <TextField label="File for the page" titled value={form.path} onInput={(path) => change({ path })} />
+        <TextField label="Genes to share" placeholder="AXIN2, ID1" {...field("genes")} />
+        <TextField label="Title" {...field("title")} />
+        <TextField label="File for the page" {...field("path")} />
         <Button primary disabled={running || !form.path.trim()}>
           Write page
         </Button>

@@ -34,7 +34,7 @@ export function Usage() {
   const { columns, likely, forms } = usePart("tracing");
   const act = useAct();
   const start = forms.usage?.groupby ?? [likely.stage ?? "", likely.cellType ?? ""];
-  const [form, change] = useForm({ groupby: start, sample: useSample(forms.usage?.sample) });
+  const { form, change } = useForm({ groupby: start, sample: useSample(forms.usage?.sample) });
   const groupby = form.groupby.filter((name) => columns.includes(name));
   return (
     <FromCalls>
@@ -57,7 +57,12 @@ export function Usage() {
 export function Groups() {
   const { columns, likely, forms } = usePart("tracing");
   const act = useAct();
-  const [form, change] = useForm({ groupby: "", cells: ALL, ...forms.groups, sample: useSample(forms.groups?.sample) });
+  const { form, change } = useForm({
+    groupby: "",
+    cells: ALL,
+    ...forms.groups,
+    sample: useSample(forms.groups?.sample),
+  });
   const groupby = columns.includes(form.groupby) ? form.groupby : (likely.cellType ?? columns[0]);
   return (
     <FromCalls>
@@ -82,7 +87,7 @@ export function Groups() {
 export function Receptors() {
   const { pathways, receptors: usual, forms } = usePart("tracing");
   const act = useAct();
-  const [form, change] = useForm({
+  const { form, change } = useForm({
     receptors: {},
     cells: ALL,
     ...forms.receptors,
@@ -125,7 +130,7 @@ export function Markers() {
   const selection = useSelection();
   const act = useAct();
   const start = forms.markers ?? { cells: ["selected"] as CellChoice, other: ALL };
-  const [form, change] = useForm({ ...start, sample: useSample(forms.markers?.sample) });
+  const { form, change } = useForm({ ...start, sample: useSample(forms.markers?.sample) });
   const unselected = !selection.size && [form.cells[0], form.other[0]].includes("selected");
   return (
     <>

@@ -53,7 +53,7 @@ export function Clusters() {
   const { spaces } = usePart("lineage");
   const selection = useSelection();
   const act = useAct();
-  const [form, change] = useForm(forms.clusters ?? { resolution: "1", space: "" });
+  const { form, field } = useForm(forms.clusters ?? { resolution: "1", space: "" });
   return (
     <>
       <Check
@@ -65,17 +65,13 @@ export function Clusters() {
           <>
             <Select
               label="Leiden resolution"
-              titled
-              value={form.resolution}
               options={["0.1", "0.3", "0.5", "1", "1.5", "2", "3"]}
-              onChange={(resolution) => change({ resolution })}
+              {...field("resolution")}
             />
             <Select
               label="Compare cells by"
-              titled
-              value={form.space}
               options={[{ value: "", label: "counts" }, ...spaces]}
-              onChange={(space) => change({ space })}
+              {...field("space")}
             />
           </>
         }

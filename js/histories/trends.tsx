@@ -57,7 +57,7 @@ function TrendsForm() {
   const start = forms.trends ?? plain;
   const offered = lineages.map(({ value }) => value);
   const kept = start.lineages.filter((name) => offered.includes(name));
-  const [form, change] = useForm({
+  const { form, change, field } = useForm({
     ...start,
     lineages: kept.length ? kept : [current ?? offered[0]],
     pathways: start.pathways.every((name) => pathways.includes(name)) ? start.pathways : pathways,
@@ -85,21 +85,9 @@ function TrendsForm() {
             options={["in 35 bins", "smoothed"]}
             onChange={(to) => change({ smooth: to === "smoothed" })}
           />
-          <Select
-            label="Errors"
-            titled
-            value={form.errors}
-            options={["standard", "bootstrap"]}
-            onChange={(errors) => change({ errors })}
-          />
+          <Select label="Errors" options={["standard", "bootstrap"]} {...field("errors")} />
           <SampleMenu value={form.sample} onChange={change} />
-          <TextField
-            label="Marker genes, as a check"
-            titled
-            value={form.genes}
-            placeholder="T, Mesp1, Nkx2-5"
-            onInput={(genes) => change({ genes })}
-          />
+          <TextField label="Marker genes, as a check" placeholder="T, Mesp1, Nkx2-5" {...field("genes")} />
         </>
       }
     >

@@ -29,7 +29,7 @@ export function Design() {
   const { pathways, forms } = usePart("tracing");
   const { usual, report } = usePart("next_screen");
   const act = useAct();
-  const [form, change] = useForm<DesignForm>(
+  const { form, change } = useForm<DesignForm>(
     forms.design ?? { ...START, pathways: pathways.length ? pathways : usual },
   );
   const number = (

@@ -34,7 +34,7 @@ export function Propose() {
 function ProposeForm() {
   const { lineages, current, columns, forms } = usePart("tracing");
   const act = useAct();
-  const [form, change] = useForm({
+  const { form, change, field } = useForm({
     lineage: current ?? lineages[0].value,
     by: columns.find((name) => name === forms.propose?.by) ?? "",
     sample: useSample(forms.propose?.sample),
@@ -47,13 +47,7 @@ function ProposeForm() {
       onRun={() => act("propose", { form })}
       beside={
         <>
-          <Select
-            label="Lineage"
-            titled
-            value={form.lineage}
-            options={lineages}
-            onChange={(lineage) => change({ lineage })}
-          />
+          <Select label="Lineage" options={lineages} {...field("lineage")} />
           <ColumnMenu
             label="One step for each"
             blank="change of signals"
@@ -88,7 +82,7 @@ export function Compare() {
   const { forms } = usePart("tracing");
   const { report, shown } = usePart("protocol");
   const act = useAct();
-  const [form, change] = useForm(forms.compare ?? { path: "", align: "signals" });
+  const { form, field } = useForm(forms.compare ?? { path: "", align: "signals" });
   if (!shown) {
     return (
       <Empty title="This needs a protocol" text="Propose one from a lineage, to set it beside a published one.">
@@ -107,20 +101,8 @@ export function Compare() {
         beside={
           <>
             <ProtocolMenu />
-            <TextField
-              label="Published protocol"
-              titled
-              value={form.path}
-              placeholder="published.xlsx"
-              onInput={(path) => change({ path })}
-            />
-            <Select
-              label="Align steps by"
-              titled
-              value={form.align}
-              options={["signals", "days"]}
-              onChange={(align) => change({ align })}
-            />
+            <TextField label="Published protocol" placeholder="published.xlsx" {...field("path")} />
+            <Select label="Align steps by" options={["signals", "days"]} {...field("align")} />
           </>
         }
       >

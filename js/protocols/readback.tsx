@@ -16,7 +16,7 @@ export function ReadBack() {
   const { forms } = usePart("tracing");
   const { report, saved } = usePart("next_screen");
   const act = useAct();
-  const [form, change] = useForm(
+  const { form, field } = useForm(
     forms.readback ?? { counts: "", barcodes: "", conditions: "", name: "", target: "screen.h5ad" },
   );
   function open() {
@@ -36,14 +36,7 @@ export function ReadBack() {
       >
         <div class="iw-form">
           {FIELDS.map(([key, label, placeholder]) => (
-            <TextField
-              key={key}
-              label={label}
-              titled
-              value={form[key]}
-              placeholder={placeholder}
-              onInput={(text) => change({ [key]: text })}
-            />
+            <TextField key={key} label={label} placeholder={placeholder} {...field(key)} />
           ))}
         </div>
       </Check>

@@ -13,7 +13,7 @@ export function Critical() {
   const { columns, likely, forms } = usePart("tracing");
   const { report } = usePart("sought");
   const act = useAct();
-  const [form, change] = useForm(forms.critical ?? { groupby: likely.cellType ?? columns[0], genes: "" });
+  const { form, change, field } = useForm(forms.critical ?? { groupby: likely.cellType ?? columns[0], genes: "" });
   const [factors, setFactors] = useState("");
   return (
     <>
@@ -26,13 +26,7 @@ export function Critical() {
         beside={
           <>
             <ColumnMenu label="Groups" value={form.groupby} onChange={(groupby) => change({ groupby })} />
-            <TextField
-              label="Genes"
-              titled
-              value={form.genes}
-              placeholder="each group's own module"
-              onInput={(genes) => change({ genes })}
-            />
+            <TextField label="Genes" placeholder="each group's own module" {...field("genes")} />
           </>
         }
       />
@@ -59,7 +53,7 @@ export function Recovery() {
   const { columns, likely, forms } = usePart("tracing");
   const { report } = usePart("sought");
   const act = useAct();
-  const [form, change] = useForm(forms.recovery ?? { groupby: likely.cellType ?? columns[0], method: "ranked" });
+  const { form, change } = useForm(forms.recovery ?? { groupby: likely.cellType ?? columns[0], method: "ranked" });
   return (
     <>
       <Check

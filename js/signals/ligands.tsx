@@ -83,7 +83,7 @@ function LigandForm({ selected }: { selected: number }) {
     senders: "",
     senderColumn: "",
   };
-  const [form, change] = useForm<SignalForms["ligands"]>(
+  const { form, change, field } = useForm<SignalForms["ligands"]>(
     forms.ligands ?? { ...start, source: ["typed"], groupby: likely.cellType ?? "" },
   );
   const pathways = summary?.pathways.map(({ name }) => name) ?? [];
@@ -126,13 +126,7 @@ function LigandForm({ selected }: { selected: number }) {
           onChange={(to) => change({ source: sources[to as keyof typeof sources] as CellChoice })}
         />
         {kind === "typed" && (
-          <TextField
-            label="Target genes"
-            titled
-            value={form.genes}
-            placeholder="such as ISG15, MX1, IFIT1"
-            onInput={(genes) => change({ genes })}
-          />
+          <TextField label="Target genes" placeholder="such as ISG15, MX1, IFIT1" {...field("genes")} />
         )}
         {kind === "cells" && (
           <CellMenu
@@ -152,27 +146,13 @@ function LigandForm({ selected }: { selected: number }) {
             onChange={(to) => change({ source: ["pathway", to] })}
           />
         )}
-        {kind !== "typed" && (
-          <NumberField label="Genes" titled value={form.n} most={200} onChange={(n) => change({ n })} />
-        )}
+        {kind !== "typed" && <NumberField label="Genes" most={200} {...field("n")} />}
       </div>
       <details class="iw-more" open={!!(forms.ligands?.senders || forms.ligands?.database.join(""))}>
         <summary>Possible senders, or your own database</summary>
         <div class="iw-form">
-          <TextField
-            label="Cells that may send the ligands"
-            titled
-            value={form.senders}
-            placeholder="senders.h5ad"
-            onInput={(senders) => change({ senders })}
-          />
-          <TextField
-            label="Their column of cell types"
-            titled
-            value={form.senderColumn}
-            placeholder="found by its name"
-            onInput={(senderColumn) => change({ senderColumn })}
-          />
+          <TextField label="Cells that may send the ligands" placeholder="senders.h5ad" {...field("senders")} />
+          <TextField label="Their column of cell types" placeholder="found by its name" {...field("senderColumn")} />
         </div>
         <div class="iw-form">
           {TABLES.map((label, at) => (

@@ -1,5 +1,6 @@
 /** Step 2: watch the training, and keep the model. */
 import { useMemo } from "preact/hooks";
+import { Downloads } from "../export/downloads";
 import { count, duration } from "../format";
 import { useAct, usePart } from "../kernel";
 import type { ModelSummary } from "../state";
@@ -127,6 +128,7 @@ function Loss({ losses, last }: { losses: [number, number][]; last: number }) {
         Loss <span class="iw-muted">per cell, as training goes on</span>
       </h4>
       <Chart name="loss" label="Training loss" tables={tables} />
+      <Downloads name="Loss" rows={() => losses.map(([step, loss]) => ({ step, loss }))} />
     </section>
   );
 }

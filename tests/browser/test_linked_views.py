@@ -67,6 +67,15 @@ def test_a_selection_in_any_view_reaches_the_others_and_the_anndata(notebook):
     assert picture(explorer) == before
 
 
+def test_a_lasso_that_crosses_itself_picks_the_same_cells_in_the_browser_as_in_python(notebook):
+    explorer = notebook.explorer()
+    notebook.start("import time; time.sleep(3)")  # so that the browser has to count by itself
+    notebook.drag(explorer.locator("canvas"), [(0.5, 0.1), (0.8, 0.9), (0.1, 0.35), (0.95, 0.35), (0.25, 0.9)])
+    shown = explorer.get_by_label("Selection", exact=True).locator("strong").inner_text()
+    notebook.wait_until("bool(app.selection.any())")
+    assert shown == f"{notebook.value('app.selection.sum()'):,} selected"
+
+
 def test_the_lasso_follows_the_zoom(notebook):
     explorer = notebook.explorer()
     canvas, whole = explorer.locator("canvas"), [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99)]
