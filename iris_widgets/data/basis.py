@@ -8,7 +8,7 @@ from anndata import AnnData
 
 from iris_widgets.data.columns import cells_digest, column_names, groups_of, is_number, numbers_of
 from iris_widgets.data.conventions import MOST_GROUPS
-from iris_widgets.data.count_marks import counts_changed, mark_counts
+from iris_widgets.data.count_marks import counts_changed, mark_counts, names_digest
 from iris_widgets.data.store import Record
 
 
@@ -21,7 +21,7 @@ def digests_of(adata: AnnData, columns: Iterable[str | None] = (), genes: bool =
     """Digest the cells' names, some `obs` columns and, if the counts were read, the `genes`' names."""
     return {
         "cells": cells_digest(adata),
-        "genes": _of_names(adata.var_names) if genes else None,
+        "genes": names_digest(adata.var_names.tolist()) if genes else None,
         "columns": {name: _of_column(adata, name) for name in columns if name is not None},
     }
 
@@ -58,7 +58,7 @@ def out_of_date(adata: AnnData | None, record: Record) -> list[str]:
     """Say so if a record no longer fits the AnnData that it was computed from, where that is at hand."""
     basis = record.params.get("basis")
     changed = changed_since(adata, basis) if adata is not None and basis else None
-    if adata is not None and not changed and counts_changed(adata, (basis or record.params).get("counts")):
+    if adata is not None and not changed and counts_changed(adata, [record]):
         changed = "the counts"
     return [f"is out of date: {changed or 'what it rests on'} changed. Run it again."] * bool(changed or record.stale)
 
@@ -69,8 +69,4 @@ def _of_column(adata: AnnData, name: str) -> int | None:
     if is_number(adata.obs[name]):
         return zlib.crc32(numbers_of(adata, name).tobytes())
     groups = groups_of(adata, name)
-    return zlib.crc32(groups.codes.tobytes(), _of_names(groups.categories))
-
-
-def _of_names(names: Any) -> int:
-    return zlib.crc32("\n".join(map(str, names.tolist())).encode())
+    return zlib.crc32(groups.codes.tobytes(), names_digest(groups.categories))

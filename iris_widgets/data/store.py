@@ -11,7 +11,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData, ImplicitModificationWarning
 from numpy.typing import NDArray
@@ -64,13 +63,6 @@ class Excerpt:
     stored: Mapping[str, Any]
     obs: dict[str, Any]
     obsm: dict[str, Any]
-
-    def equals(self, other: "Excerpt") -> bool:
-        """Whether two have the same parameters and columns."""
-        return self.stored["params"] == other.stored["params"] and all(
-            np.array_equal(pd.util.hash_array(own), pd.util.hash_array(other.obs[name]))
-            for name, own in self.obs.items()
-        )
 
 
 def read(adata: AnnData, key: str) -> Record | None:

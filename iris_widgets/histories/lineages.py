@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import column_names, groups_of, is_number, numbers_of
+from iris_widgets.data.count_marks import mark_space
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError, listed
 from iris_widgets.histories.components import LEAST_CELLS
@@ -43,9 +44,12 @@ class Lineage:
 
 
 def no_longer_fits(adata: AnnData, record: store.Record) -> bool:
-    """Whether the groups or the column that a pseudotime came from were replaced or edited. A subset still fits."""
+    """Whether the groups, column or space that a pseudotime came from have changed. A subset still fits."""
     params, position = record.params, numbers_of(adata, record.columns[0])
     placed, present = ~np.isnan(position), column_names(adata)
+    then, now = params.get("space"), mark_space(adata, params["use_rep"])
+    if then and now and then[0] == now[0] and then != now:
+        return True
     adopted = (column := params["column"]) in present and is_number(adata.obs[column])
     if adopted and not np.array_equal(numbers_of(adata, column)[placed], position[placed]):
         return True

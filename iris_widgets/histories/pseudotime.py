@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import as_text, groups_of, numbers_of
+from iris_widgets.data.count_marks import mark_space
 from iris_widgets.data.selection import as_mask
 from iris_widgets.errors import InputError, check_choice, checked_seed, listed
 from iris_widgets.histories.components import place
@@ -83,7 +84,7 @@ def pseudotime(
     step = np.zeros(len(cells), np.intp) if steps is None else _step_of_cell(adata, groupby, steps)
     params = {"groupby": groupby, "lineage": steps, "root": None, "column": column, "name": name}
     params |= {"use_rep": use_rep, "layer": layer, "axis": axis, **_place_among_calls(adata, column)}
-    found: dict[str, Any] = {"seed": seed, "unreachable": 0, "ordered": True}
+    found: dict[str, Any] = {"seed": seed, "unreachable": 0, "ordered": True, "space": mark_space(adata, use_rep)}
     obsm, order = {}, []
 
     with reporting(progress) as reporter:

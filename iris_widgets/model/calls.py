@@ -62,11 +62,6 @@ def score_records(adata: AnnData) -> list[store.Record]:
     return sorted(records, key=lambda record: order.get(record.params["pathway"], len(order)))
 
 
-def from_other_counts(adata: AnnData, records: Iterable[store.Record]) -> bool:
-    """Whether the counts were replaced after any of these predictions or scores."""
-    return counts_changed(adata, *(record.params.get("counts") for record in records))
-
-
 def read_calls(
     adata: AnnData, prediction: str | None = None, pathways: Iterable[str] | None = None, scores: bool = False
 ) -> Calls:
@@ -95,7 +90,7 @@ def read_calls(
         {p["name"]: p["unreliable"] for p in described if p["unreliable"] and p["name"] in names},
         {"pathways": None if pathways is None else names, "prediction": SCORES if scores else prediction},
         adata.obs_names,
-        from_other_counts(adata, score_records(adata) if scores else [record] if record else []),
+        counts_changed(adata, score_records(adata) if scores else [record] if record else []),
     )
     if not calls.known.any():
         raise InputError(f"No cell has values in all of {listed(calls.columns)}. Run iw.predict again.")

@@ -8,6 +8,7 @@ from iris_widgets.charts.palette import pathway_colours
 from iris_widgets.data import keys, store
 from iris_widgets.data.columns import column_names, groups_of, is_number
 from iris_widgets.data.conventions import CELL_TYPE, names_like
+from iris_widgets.data.count_marks import counts_changed
 from iris_widgets.data.counts import Counts, find_counts, matrix_names, matrix_title
 from iris_widgets.data.labels import class_columns
 from iris_widgets.data.pathways import RESPONSE_GENES
@@ -15,7 +16,7 @@ from iris_widgets.data.screens import DEFAULT_KEY
 from iris_widgets.data.simulated import simulated_share
 from iris_widgets.data.storage import Rows
 from iris_widgets.errors import InputError
-from iris_widgets.model.calls import from_other_counts, score_records
+from iris_widgets.model.calls import score_records
 from iris_widgets.widgets.session import Session, State, memoised
 
 MOST_LISTED = 200
@@ -126,14 +127,14 @@ def results(session: Session) -> list[Result]:
                 "IRIS calls" if prefix == keys.PREFIX else f"IRIS calls: {prefix}",
                 tuple((pathway["name"], keys.probability(pathway["name"], prefix)) for pathway in pathways),
                 keys.code(prefix),
-                from_other_counts(session.adata, [record]),
+                counts_changed(session.adata, [record]),
                 tuple(pathway["name"] for pathway in pathways if pathway["unreliable"]),
             )
         )
     if scored := [record for record in score_records(session.adata) if record.columns]:
         columns = tuple((record.params["pathway"], record.columns[0]) for record in scored)
         found.append(
-            Result(keys.RESPONSE_RECORD, "Response scores", columns, None, from_other_counts(session.adata, scored))
+            Result(keys.RESPONSE_RECORD, "Response scores", columns, None, counts_changed(session.adata, scored))
         )
     return found
 

@@ -19,11 +19,11 @@ from iris_widgets.errors import check_choice
 from iris_widgets.model.loading import ModelSource, load_model
 from iris_widgets.model.model import Model
 from iris_widgets.widgets.bridge import Panel
+from iris_widgets.widgets.keeping.keeper import keep_clicks
+from iris_widgets.widgets.keeping.notebook_folder import notebook_folder
 from iris_widgets.widgets.panels.shell import STEPS
 from iris_widgets.widgets.script import script
 from iris_widgets.widgets.session import Session
-from iris_widgets.widgets.sharing.keeping import Keeper
-from iris_widgets.widgets.sharing.notebook_folder import notebook_folder
 from iris_widgets.widgets.sharing.still import Still
 
 if TYPE_CHECKING:
@@ -77,12 +77,10 @@ class Explorer(Panel):
                 "This AnnData is a view. Results go into the Explorer's .adata, not the object it was cut from."
             )
         self._panels: list[Panel] = []
-        if folder := notebook_folder() if keep is True else keep:
-            session.keeper = Keeper(session, Path(folder).expanduser().resolve(), named=keep is not True)
+        if folder := notebook_folder(adata) if keep is True else keep:
+            keep_clicks(session, Path(folder).expanduser().resolve(), named=keep is not True)
         self._still = Still(session) if picture else None
         super().__init__(session, None)
-        if session.keeper:
-            session.keeper.begin()
         self._shell = get_ipython()
         if self._shell:
             self._shell.events.register("post_run_cell", self._after_cell)
@@ -141,6 +139,8 @@ class Explorer(Panel):
             self._still.redrawing.ask()
 
     def _after_cell(self, _result: Any) -> None:
+        if self._session.keeper:
+            self._session.keeper.catch_up()
         self._session.look_again()
         if self._still:
             self._still.redrawing.finish()  # nbconvert hears nothing between cells

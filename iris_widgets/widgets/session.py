@@ -17,7 +17,7 @@ from iris_widgets.widgets.jobs import Job
 if TYPE_CHECKING:
     from distributed import Client
 
-    from iris_widgets.widgets.sharing.keeping import Keeper
+    from iris_widgets.widgets.keeping.keeper import Keeper
 
 State = dict[str, Any]
 Part = Callable[["Session"], State]
@@ -140,7 +140,7 @@ class Session(Progress):
         for job in self.jobs.values():
             job.cancel()
         if self.keeper:
-            self.keeper.close()
+            self.keeper.leave()
 
     def _model_of_another_explorer(self) -> Model | None:
         """Find the last model while it is in memory, so that running the cell again does not lose it."""

@@ -62,7 +62,7 @@ function Toolbar({ selection }: { selection: Selection }) {
           <button type="button" title="Select these cells" onClick={() => act("recall_selection", { name })}>
             {name}
           </button>
-          {stale && <Badge title="Made from a result that has since been replaced">stale</Badge>}
+          {stale && <Badge title="What it was picked by has changed since">stale</Badge>}
           <Button icon="close" label={`Delete ${name}`} onClick={() => act("forget_selection", { name })} />
         </span>
       ))}

@@ -86,7 +86,7 @@ function describeOrder(order: Ordering | null): string {
   const root = Array.isArray(order.root) ? `the cell in row ${order.root[0]}` : order.root;
   const source = order.column?.replace(/^iris_pseudotime_/, "") ?? order.lineage?.join(" → ") ?? `From ${root}`;
   const unreachable = order.unreachable ? `${plural(order.unreachable, "cell")} unreachable. ` : "";
-  return `${order.stale ? "Stale: its column has changed. " : ""}${order.ordered ? "" : "Not in the order given. "}${unreachable}${source}`;
+  return `${order.stale ? "Stale: what it came from has changed. " : ""}${order.ordered ? "" : "Not in the order given. "}${unreachable}${source}`;
 }
 
 function lineRows(axis: Axis, activity: Activity, asCalls: boolean, mask: Mask) {

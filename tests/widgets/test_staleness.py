@@ -6,12 +6,18 @@ import pytest
 import scanpy as sc
 
 import iris_widgets as iw
+from iris_widgets.progress import Listener
 
 LINEAGE = ["Epiblast", "Neuroectoderm", "Neural tube"]
 
 
 def correct_ambient(adata):
     adata.X.data = np.maximum(adata.X.data - 1, 0)
+
+
+def correct_beside_a_copy(adata):
+    adata.layers["uncorrected"] = adata.X.copy()
+    correct_ambient(adata)
 
 
 def normalise(adata):
@@ -33,6 +39,7 @@ def replace_the_layer(adata):
     ("change", "stale"),
     [
         (correct_ambient, True),
+        (correct_beside_a_copy, True),
         (replace_the_layer, True),
         (normalise, False),
         (normalise_beside_counts, False),
@@ -80,6 +87,17 @@ def test_a_pseudotime_is_stale_once_its_column_is_edited(open_page, traced):
     traced.obs["time"] = 1 - traced.obs["time"]
     page.run_cell()
     assert page["lineage"]["current"]["stale"]
+
+
+def test_a_pseudotime_and_a_selection_are_stale_once_their_space_and_their_labels_change(open_page, traced):
+    iw.pseudotime(traced, "celltype", LINEAGE, use_rep="X_tree", progress=Listener())
+    iw.select(traced, {"is": {"stage": ["E6.5"]}}, name="early")
+    page = open_page(traced)
+    assert (page["lineage"]["current"]["stale"], page["toolbar"]["saved"][0]["stale"]) == (False, False)
+    traced.obsm["X_tree"] = traced.obsm["X_tree"][::-1]
+    traced.obs["stage"] = traced.obs["stage"].to_numpy()[::-1]
+    page.run_cell()
+    assert (page["lineage"]["current"]["stale"], page["toolbar"]["saved"][0]["stale"]) == (True, True)
 
 
 def test_an_exported_protocol_says_if_it_is_out_of_date(open_page, traced, simulated_model):

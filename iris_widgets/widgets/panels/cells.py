@@ -230,7 +230,9 @@ def search_genes(session: Session, text: str) -> None:
 
 
 def embed(session: Session, method: str) -> None:
-    """Compute an embedding, and show it."""
+    """Compute an embedding, and show it, unless a cell has supplied one since the browser asked."""
+    if keys.EMBEDDINGS[method] in session.adata.obsm:
+        return
     layer = catalogue.chosen_layer(session)
 
     def work(job: Job) -> None:

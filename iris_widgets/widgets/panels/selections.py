@@ -12,13 +12,25 @@ from iris_widgets.widgets.session import Part, Session, State, memoised
 def toolbar(session: Session) -> State:
     """Describe the results to choose from, and the saved selections."""
     shown = catalogue.shown_result(session)
-    records = store.read_all(session.adata, keys.SELECTION_RECORD).values()
     return {
         "result": shown.key if shown else None,
         "results": [{"value": result.key, "label": result.label} for result in catalogue.results(session)],
         "measure": session.choices.get("measure", "calls"),
-        "saved": [{"name": r.params["name"], "stale": r.stale} for r in records if r.params["name"] is not None],
+        "saved": _saved(session),
     }
+
+
+@memoised
+def _saved(session: Session) -> list[State]:
+    """List the saved selections. One is also stale once its rules pick other cells."""
+    named = [r for r in store.read_all(session.adata, keys.SELECTION_RECORD).values() if r.params["name"] is not None]
+    return [
+        {
+            "name": (name := r.params["name"]),
+            "stale": r.stale or bool(r.derived_from and not rules_of(session.adata, name)),
+        }
+        for r in named
+    ]
 
 
 def selection(session: Session) -> State:

@@ -70,6 +70,12 @@ def show_script(session: Session, shown: bool) -> None:
     session.script_open = shown
 
 
+def bring_back(session: Session) -> None:
+    """Take the clicks of an earlier run, whatever they were made on."""
+    if session.keeper:
+        session.keeper.bring_back()
+
+
 def start_afresh(session: Session) -> None:
     """Undo what was brought back from an earlier run."""
     if session.keeper:
@@ -107,4 +113,4 @@ def save_data(session: Session, path: str, replace: bool = False) -> None:
 
 
 PARTS: tuple[Part, ...] = (shell, jobs)
-ACTIONS = (go, choose, dismiss, show_script, start_afresh, save_data)
+ACTIONS = (go, choose, dismiss, show_script, bring_back, start_afresh, save_data)

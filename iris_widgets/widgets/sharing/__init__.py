@@ -1,1 +1,1 @@
-"""What leaves a live Explorer: a web page, a picture for the notebook, kept results, and methods text."""
+"""What leaves a live Explorer: a web page, a picture for the notebook, and methods text."""

@@ -47,7 +47,7 @@ _SENTENCES = {
     keys.RECOVERY_RECORD: "Each group was removed in turn, and its ligands were sought as external",
 }
 _FILES = {"published", "counts", "barcodes", "conditions", "gene_sets", "database", "senders"}
-_NOT_SETTINGS = {"cells", "other", "key_added", "number", "after", "unreachable", "ordered", *_FILES}
+_NOT_SETTINGS = {"cells", "other", "key_added", "number", "after", "unreachable", "ordered", "space", *_FILES}
 _LIBRARIES = ("anndata", "numpy", "scipy", "scikit-learn", "torch", "scanpy", "scvi-tools", "gseapy", "igraph")
 _MOST_LISTED = 24
 

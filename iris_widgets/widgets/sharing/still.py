@@ -7,12 +7,10 @@ from IPython.display import DisplayHandle
 from iris_widgets.data import store
 from iris_widgets.errors import InputError
 from iris_widgets.widgets import catalogue
+from iris_widgets.widgets.delayed import Delayed
 from iris_widgets.widgets.panels import cells, combinations, lineage, selections
 from iris_widgets.widgets.session import Session, State
-from iris_widgets.widgets.sharing.delayed import Delayed
 from iris_widgets.widgets.sharing.picture import WIDTH, draw_views
-
-_DRAWN = (cells.points, cells.colouring, combinations.activity, lineage.axis, selections.selection)
 
 
 class Still:
@@ -39,9 +37,10 @@ class Still:
                 self._output.update(**self._picture())
 
     def _views(self) -> dict[str, State]:
+        drawn = (cells.points, cells.colouring, combinations.activity, lineage.axis, selections.selection)
         with store.lock:
             data = catalogue.describe_data(self._session.adata, "")
-            return {part.__name__: part(self._session) for part in _DRAWN} | {"data": data}
+            return {part.__name__: part(self._session) for part in drawn} | {"data": data}
 
     def _picture(self) -> State:
         shown = {"image/png": draw_views(**self._drawn), "text/plain": "<A picture of the Explorer>"}
