@@ -139,8 +139,8 @@ class Explorer(Panel):
             self._still.redrawing.ask()
 
     def _after_cell(self, _result: Any) -> None:
+        self._session.look_again()  # first, as it notes a model that the cell saved
         if self._session.keeper:
             self._session.keeper.catch_up()
-        self._session.look_again()
         if self._still:
             self._still.redrawing.finish()  # nbconvert hears nothing between cells

@@ -127,6 +127,18 @@ def test_by_default_clicks_come_back_with_a_model_that_still_asks_to_be_saved(in
     assert len(list(tmp_path.rglob("until*/iris_model*/model.json"))) == 1
 
 
+def test_clicks_made_after_a_cell_saved_the_model_come_back_after_that_cell(in_cell, cells, screen):
+    for first in (True, False):
+        adata, model = cells.copy(), iw.train(screen)
+        iw.predict(adata, model)
+        page = in_cell(adata, model=model)
+        model.save("saved")
+        page.run_cell()
+        if first:
+            page.click("go", step="signals")
+    assert page["shell"]["step"] == "signals"
+
+
 @pytest.mark.parametrize("options", [{"keep": False}, {"keep": None}, {"cell": None}])
 def test_nothing_is_written_if_so_asked_or_outside_a_notebook(in_cell, cells, tmp_path, options):
     keep_b_cells(page := in_cell(cells, **options))
